@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <filesystem>
@@ -12,9 +13,13 @@
 namespace hlotool {
 namespace {
 
+// Linux caches a write in pages as large as the write, and free pages of 2 MiB are the ones that a
+// virtual machine hands back to its host. Getting them again made writing up to 3 times as slow.
+constexpr size_t kLongestWrite = 256 << 10;
+
 void WriteAll(int descriptor, std::string_view bytes, const std::string& name) {
   while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    const ssize_t written = write(descriptor, bytes.data(), std::min(bytes.size(), kLongestWrite));
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) FailToWrite(name);
     bytes.remove_prefix(written);
@@ -45,12 +50,22 @@ void FailToWrite(const std::string& name) {
 void WriteAt(const Descriptor& file, int64_t offset, std::string_view bytes,
              const std::string& name) {
   while (!bytes.empty()) {
-    const ssize_t written = pwrite(file.get(), bytes.data(), bytes.size(), offset);
+    const ssize_t written =
+        pwrite(file.get(), bytes.data(), std::min(bytes.size(), kLongestWrite), offset);
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) FailToWrite(name);
     bytes.remove_prefix(written);
     offset += written;
   }
+}
+
+// Finding room for one block at a time takes ext4 a fifth of a large write.
+void Reserve([[maybe_unused]] const Descriptor& file, [[maybe_unused]] int64_t size) {
+#ifdef __linux__
+  constexpr int64_t kWorthACall = 1 << 20;
+  // If there is no room, a write will say so.
+  if (size >= kWorthACall) fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, size);
+#endif
 }
 
 void StreamOutput::Write(std::string_view bytes) { WriteAll(descriptor_, bytes, name_); }
@@ -80,6 +95,8 @@ FileOutput::FileOutput(std::string path) : path_(std::move(path)), target_(path_
 void FileOutput::WriteAt(int64_t offset, std::string_view bytes) {
   hlotool::WriteAt(file_, offset, bytes, path_);
 }
+
+void FileOutput::Reserve(int64_t size) { hlotool::Reserve(file_, size); }
 
 void FileOutput::Write(std::string_view bytes) { WriteAll(file_.get(), bytes, path_); }
 

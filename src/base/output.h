@@ -59,6 +59,7 @@ class FileOutput final : public Output {
   // A file, unlike a device or a pipe, may be written in any order.
   bool can_seek() const { return !draft_.empty(); }
   void WriteAt(int64_t offset, std::string_view bytes);
+  void Reserve(int64_t size);
 
  private:
   std::string path_;
@@ -71,6 +72,8 @@ class FileOutput final : public Output {
 // `name` is what the Failure calls the file.
 void WriteAt(const Descriptor& file, int64_t offset, std::string_view bytes,
              const std::string& name);
+// A hint that the first `size` bytes will all be written. It changes neither size nor contents.
+void Reserve(const Descriptor& file, int64_t size);
 [[noreturn]] void FailToWrite(const std::string& name);
 
 }  // namespace hlotool

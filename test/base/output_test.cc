@@ -26,6 +26,19 @@ TEST_CASE("A file changes only on Commit", "[base]") {
   CHECK(folder.FileCount() == 1);
 }
 
+TEST_CASE("Long writes land whole, and room that is reserved is no part of the file", "[base]") {
+  const ScratchFolder folder;
+  std::string text;
+  for (int i = 0; text.size() < 1'000'000; ++i) text += std::to_string(i);
+  FileOutput file(folder.Path("out"));
+  file.Reserve(8 << 20);
+  file.Write(text);
+  file.WriteAt(std::ssize(text), text);
+  file.Commit();
+  const bool is_whole = folder.Read("out") == text + text;
+  CHECK(is_whole);
+}
+
 TEST_CASE("Replacing a file keeps its permissions and links to it", "[base]") {
   const ScratchFolder folder;
   fs::permissions(folder.Write("target", "old"), fs::perms::owner_all);

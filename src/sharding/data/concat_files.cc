@@ -79,6 +79,7 @@ void ShardFiles::Concat(const SplitPlan& plan, NamedArray whole, const std::stri
   }
   Output& output = file ? *file : out;
   const bool can_seek = file && file->can_seek();
+  if (can_seek) file->Reserve(whole.array.data_offset + whole.array.data_bytes());
   output.Write(header);
   const auto write = [&](int64_t offset, std::span<std::byte> run) {
     can_seek ? file->WriteAt(offset, AsText(run)) : output.Write(AsText(run));

@@ -130,12 +130,12 @@ void ShardFolderWriter::AddManifest(const Manifest& manifest, const Sharding* sh
   if (!file.Close()) FailToWrite(target);
 }
 
-void ShardFolderWriter::AddShard(std::string_view header, int64_t size) {
+void ShardFolderWriter::AddShard(std::string_view header, int64_t size, bool will_be_filled) {
   const int64_t shard = added_;
   added_ = shard + 1;
-  if (ftruncate(Open(shard, O_CREAT | O_EXCL).get(), size) != 0) {
-    FailToWrite(ShardPath(folder_, shard));
-  }
+  const Descriptor& file = Open(shard, O_CREAT | O_EXCL);
+  if (ftruncate(file.get(), size) != 0) FailToWrite(ShardPath(folder_, shard));
+  if (will_be_filled) Reserve(file, size);
   Write(shard, 0, header);
 }
 

@@ -26,8 +26,8 @@ class ShardFolderWriter {
   ShardFolderWriter(std::string folder, int64_t shard_count, const std::string& input);
 
   void AddManifest(const Manifest& manifest, const Sharding* sharding);
-  // The next shard: `header`, then zeros up to `size`.
-  void AddShard(std::string_view header, int64_t size);
+  // The next shard: `header`, then zeros up to `size`. They take no room unless `will_be_filled`.
+  void AddShard(std::string_view header, int64_t size, bool will_be_filled);
   void Write(int64_t shard, int64_t offset, std::string_view bytes);
   void Commit();
 

@@ -9,7 +9,8 @@ namespace hlotool {
 namespace {
 
 // Returns where the data starts in each.
-int64_t AddEmptyShards(const Manifest& manifest, ShardFolderWriter& writer, Output& status) {
+int64_t AddEmptyShards(const InputFile& input, const Manifest& manifest, ShardFolderWriter& writer,
+                       Output& status) {
   const StoredArray& whole = manifest.whole.array;
   StoredArray shard{whole.stored, whole.type, manifest.plan.shard_dims()};
   shard.stored.big_endian = false;
@@ -18,7 +19,9 @@ int64_t AddEmptyShards(const Manifest& manifest, ShardFolderWriter& writer, Outp
   if (!shard.HasValidSize()) throw Failure("a shard would be {}, which is past 2^63 bytes", shard);
   ProgressBar progress(status, "creating shards", manifest.plan.shard_count());
   for (int64_t i = 0; i < manifest.plan.shard_count(); ++i) {
-    writer.AddShard(header, shard.data_offset + shard.data_bytes());
+    // A pipe may hold far less than its header says.
+    const bool will_be_filled = input.size() && manifest.plan.Region(i).extent == shard.dims;
+    writer.AddShard(header, shard.data_offset + shard.data_bytes(), will_be_filled);
     progress.Advance(1);
   }
   return shard.data_offset;
@@ -31,7 +34,7 @@ void SplitFile(InputFile& input, const Manifest& manifest, const Sharding* shard
   ShardFolderWriter writer(folder, manifest.plan.shard_count(), input.path());
   writer.AddManifest(manifest, sharding);
 
-  const ShardStorage storage{.data_offset = AddEmptyShards(manifest, writer, status)};
+  const ShardStorage storage{.data_offset = AddEmptyShards(input, manifest, writer, status)};
   const Transfer transfer{
       .plan = manifest.plan,
       .whole = manifest.whole.array,
