@@ -66,13 +66,19 @@ def make_jobs(hlotool: str, whole: Path, count: int) -> dict[str, Job]:
     return jobs
 
 
+def summarize(runs: list[Cost]) -> tuple[float, float, float]:
+    walls = [run.wall for run in runs]
+    return min(walls), statistics.median(walls), statistics.median(run.cpu for run in runs)
+
+
 def report(costs: dict[str, list[Cost]]) -> bool:
-    medians = {name: Cost(*map(statistics.median, zip(*runs))) for name, runs in costs.items()}
-    copy = next(iter(medians.values()))
-    print("| Job | Wall, s | To cp | User + system, s | To cp |\n|---|--:|--:|--:|--:|")
-    for name, (wall, cpu) in medians.items():
-        print(f"| {name} | {wall:.2f} | {wall / copy.wall:.2f} | {cpu:.2f} | {cpu / copy.cpu:.2f} |")
-    return all(cost.wall <= TARGET * copy.wall for cost in medians.values())
+    """The best runs count too, since a slow median of cp would hide a slow hlotool."""
+    rows = {name: summarize(runs) for name, runs in costs.items()}
+    copy = next(iter(rows.values()))
+    print("| Job | Best, s | To cp | Median, s | To cp | Median CPU, s | To cp |\n|---" + "|--:" * 6 + "|")
+    for name, row in rows.items():
+        print(f"| {name} |", *(f"{ours:.2f} | {ours / base:.2f} |" for ours, base in zip(row, copy)))
+    return all(best <= TARGET * copy[0] and median <= TARGET * copy[1] for best, median, _ in rows.values())
 
 
 def main() -> None:
@@ -80,7 +86,7 @@ def main() -> None:
     parser.add_argument("--hlotool", type=Path, default=ROOT / "build/hlotool")
     parser.add_argument("--mebibytes", type=int, default=1024)
     parser.add_argument("--shards", type=int, default=8)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--folder", default=tempfile.gettempdir(), help="where the files go")
     args = parser.parse_args()
     if not args.hlotool.is_file():
