@@ -32,9 +32,9 @@ class Cost(NamedTuple):
     cpu: float
 
 
-def write_array(path: Path, mebibytes: int) -> None:
+def write_array(path: Path, mebibytes: int, fortran_order: bool) -> None:
     shape = (mebibytes * ROWS_PER_MIB, COLUMNS)
-    header = repr({"descr": "<f4", "fortran_order": False, "shape": shape})[:-1] + ", }"
+    header = repr({"descr": "<f4", "fortran_order": fortran_order, "shape": shape})[:-1] + ", }"
     generator = random.Random(1)
     with path.open("wb") as file:
         file.write(b"\x93NUMPY\1\0\x76\0" + header.ljust(0x75).encode() + b"\n")
@@ -86,6 +86,7 @@ def main() -> None:
     parser.add_argument("--hlotool", type=Path, default=ROOT / "build/hlotool")
     parser.add_argument("--mebibytes", type=int, default=1024)
     parser.add_argument("--shards", type=int, default=8)
+    parser.add_argument("--fortran-order", action="store_true")
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--folder", default=tempfile.gettempdir(), help="where the files go")
     args = parser.parse_args()
@@ -96,7 +97,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(dir=args.folder) as scratch:
         whole = Path(scratch, "whole.npy")
-        write_array(whole, args.mebibytes)
+        write_array(whole, args.mebibytes, args.fortran_order)
         jobs = make_jobs(str(args.hlotool.resolve()), whole, args.shards)
         costs: dict[str, list[Cost]] = {name: [] for name in jobs}
         for run in range(args.runs):

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 
 #include "ir/dims.h"
 
@@ -14,6 +15,7 @@ using Axes = absl::InlinedVector<Axis, 6>;
 
 // A tile of this many elements a side keeps both ends of a transpose in the first-level cache.
 constexpr int64_t kTile = 32;
+constexpr size_t kCacheLine = 64;
 
 // With kBytes 0, the size is known only at run time.
 template <size_t kBytes>
@@ -47,16 +49,60 @@ void CopyPlane(const std::byte* from, std::byte* to, Axis rows, Axis columns, si
   }
 }
 
+// Lines a power of two apart evict each other from the cache, so that even a tile of them does not
+// stay. Going through a dense square touches each line once, which halves the time of `split` on
+// bytes in Fortran order.
+template <size_t kBytes>
+void TransposeSquare(const std::byte* from, std::byte* to, Axis rows, Axis columns) {
+  constexpr int64_t kSide = kCacheLine / kBytes;
+  std::byte square[kSide][kCacheLine];
+  for (int64_t column = 0; column < kSide; ++column) {
+    std::memcpy(square[column], from + column * columns.from, kCacheLine);
+  }
+  for (int64_t row = 0; row < kSide; ++row, to += rows.to) {
+#pragma GCC unroll 16
+    for (int64_t column = 0; column < kSide; ++column) {
+      std::memcpy(to + column * kBytes, &square[column][row * kBytes], kBytes);
+    }
+  }
+}
+
+template <size_t kBytes>
+void CopyOrTransposePlane(const std::byte* from, std::byte* to, Axis rows, Axis columns,
+                          size_t bytes) {
+  constexpr int64_t kSide = kCacheLine / kBytes;
+  if (rows.from != kBytes || columns.to != kBytes || columns.from == 0) {
+    return CopyPlane<kBytes>(from, to, rows, columns, bytes);
+  }
+  const int64_t height = rows.size - rows.size % kSide;
+  const int64_t width = columns.size - columns.size % kSide;
+  for (int64_t top = 0; top < height; top += kSide) {
+    for (int64_t left = 0; left < width; left += kSide) {
+      TransposeSquare<kBytes>(from + top * kBytes + left * columns.from,
+                              to + top * rows.to + left * kBytes, rows, columns);
+    }
+  }
+  if (width < columns.size) {
+    CopyPlane<kBytes>(from + width * columns.from, to + width * kBytes,
+                      {height, rows.from, rows.to},
+                      {columns.size - width, columns.from, columns.to}, bytes);
+  }
+  if (height < rows.size) {
+    CopyPlane<kBytes>(from + height * kBytes, to + height * rows.to,
+                      {rows.size - height, rows.from, rows.to}, columns, bytes);
+  }
+}
+
 auto PlaneCopyFor(size_t bytes) {
   switch (bytes) {
     case 1:
-      return CopyPlane<1>;
+      return CopyOrTransposePlane<1>;
     case 2:
-      return CopyPlane<2>;
+      return CopyOrTransposePlane<2>;
     case 4:
-      return CopyPlane<4>;
+      return CopyOrTransposePlane<4>;
     case 8:
-      return CopyPlane<8>;
+      return CopyOrTransposePlane<8>;
     case 16:
       return CopyPlane<16>;
     default:
@@ -64,11 +110,14 @@ auto PlaneCopyFor(size_t bytes) {
   }
 }
 
-// Outermost first. Axes of size 1 are dropped, and neighbours that act as one are merged.
+// Outermost in the destination first. Axes of size 1 are dropped, and neighbours that act as one
+// are merged.
 Axes MergedAxes(std::span<const int64_t> dims, int64_t bytes, std::span<const int64_t> from,
                 std::span<const int64_t> to) {
+  Dims order = Iota(dims.size());
+  std::ranges::sort(order, std::greater(), [&](int64_t i) { return std::abs(to[i]); });
   Axes axes;
-  for (size_t i = 0; i < dims.size(); ++i) {
+  for (const int64_t i : order) {
     if (dims[i] == 1) continue;
     const Axis axis = {dims[i], from[i] * bytes, to[i] * bytes};
     if (!axes.empty() && axes.back().from == axis.from * axis.size &&

@@ -44,5 +44,26 @@ TEST_CASE("a strided copy agrees with copying element by element", "[tensor]") {
   }
 }
 
+TEST_CASE("a transpose covers whole squares and their edges, in either direction", "[tensor]") {
+  const int64_t width = GENERATE(1, 2, 4, 8);
+  const int64_t rows = GENERATE(7, 64, 131);
+  const int64_t columns = GENERATE(5, 128, 70);
+  std::mt19937 random(5);
+  std::vector<std::byte> by_row(rows * columns * width);
+  std::ranges::generate(by_row, [&] { return static_cast<std::byte>(random()); });
+  std::vector<std::byte> by_column;
+  for (int64_t i = 0; i < rows * columns; ++i) {
+    const auto element = by_row.begin() + (i % rows * columns + i / rows) * width;
+    by_column.insert(by_column.end(), element, element + width);
+  }
+
+  const Dims dims = {rows, columns};
+  std::vector<std::byte> to(by_row.size());
+  StridedCopy(dims, width, Dims{columns, 1}, Dims{1, rows})(by_row.data(), to.data());
+  CHECK((to == by_column));
+  StridedCopy(dims, width, Dims{1, rows}, Dims{columns, 1})(by_column.data(), to.data());
+  CHECK((to == by_row));
+}
+
 }  // namespace
 }  // namespace hlotool
