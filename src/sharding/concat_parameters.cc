@@ -6,6 +6,7 @@
 #include "sharding/placement.h"
 #include "sharding/rewrite.h"
 #include "sharding/selection.h"
+#include "sharding/shardy.h"
 
 namespace hlotool {
 namespace {
@@ -153,6 +154,7 @@ Notes ConcatParameters(Module& module, const Selection& selection) {
   if (header.propagate_to_parameters.size() > 1)
     header.propagate_to_parameters = top.NewFlags(header.propagate_to_parameters);
   MoveAliasesAndDonors(header, top, notes);
+  UpdateShardyList(module, kShardyParameterList, top);
   ParameterJoiner(module).Run(top);
   return notes;
 }

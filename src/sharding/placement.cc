@@ -18,20 +18,22 @@ bool TilesAreValues(const Sharding& sharding) {
                              [](Kind kind) { return kind == Kind::kReplicated; });
 }
 
-bool ShardsAreTiles(const SplitPlan& plan, const Sharding& sharding) {
-  return plan.shard_count() > 1 && sharding.TileCounts() == plan.counts() &&
-         TilesAreValues(sharding) &&
+}  // namespace
+
+bool ShardsAreTiles(const Module& module, const Slot& leaf) {
+  if (leaf.width() == 1 || leaf.sharding == nullptr || IsPartitioned(module)) return false;
+  const SplitPlan& plan = *leaf.plan;
+  const Sharding& sharding = *leaf.sharding;
+  return sharding.TileCounts() == plan.counts() && TilesAreValues(sharding) &&
          SplitPlan::FromSharding(plan.whole_dims(), sharding).shard_dims() == plan.shard_dims();
 }
-
-}  // namespace
 
 std::vector<const Sharding*> ShardingsOfShards(const Module& module, const Slot& leaf) {
   if (!leaf.plan) return {leaf.sharding};
   Store& store = module.store();
   Sharding common = *leaf.sharding;
   common.group = Sharding::Group::kNone;  // A group is for arrays of one shape.
-  if (!IsPartitioned(module) && ShardsAreTiles(*leaf.plan, common)) {
+  if (ShardsAreTiles(module, leaf)) {
     if (common.kind == Kind::kTiled && common.subgroups.empty()) {
       std::vector<const Sharding*> shardings;
       for (const int64_t device : common.tiles.Expand())
@@ -51,13 +53,6 @@ void SetTupleSharding(Module& module, InstId id, const Slot& slot) {
     tuple.elements.insert(tuple.elements.end(), shardings.begin(), shardings.end());
   }
   module.SetAttribute(id, module.MakeAttribute(attr::kSharding, std::move(tuple)));
-}
-
-FrontendAttributes WithoutShardyShardings(FrontendAttributes attributes) {
-  std::erase_if(attributes, [](const FrontendAttribute& attribute) {
-    return attribute.name == "xla.sdy.sharding";
-  });
-  return attributes;
 }
 
 }  // namespace hlotool

@@ -8,14 +8,14 @@
 
 namespace hlotool {
 
+// Whether `leaf` is cut exactly as its sharding tiles it.
+bool ShardsAreTiles(const Module& module, const Slot& leaf);
+
 // One for each shard of a leaf that has a sharding. Shards that are exactly its tiles go to the
 // device of their tile, or to all if a tile has several. Other shards are spread as the whole was.
 std::vector<const Sharding*> ShardingsOfShards(const Module& module, const Slot& leaf);
 
 // Gives `id`, the new form of the tuple `slot`, a sharding if every leaf has one.
 void SetTupleSharding(Module& module, InstId id, const Slot& slot);
-
-// Of a parameter that is cut: without the one in which Shardy restates the sharding of the whole.
-FrontendAttributes WithoutShardyShardings(FrontendAttributes attributes);
 
 }  // namespace hlotool

@@ -5,6 +5,7 @@
 #include "sharding/placement.h"
 #include "sharding/rewrite.h"
 #include "sharding/selection.h"
+#include "sharding/shardy.h"
 
 namespace hlotool {
 namespace {
@@ -139,6 +140,7 @@ Notes SplitResults(Module& module, const Selection& selection) {
   if (header.propagate_to_output.size() > 1)
     header.propagate_to_output = top.NewFlags(header.propagate_to_output);
   MoveAliases(header, top, notes);
+  UpdateShardyList(module, kShardyResultList, top);
   ResultSplitter(module).Run(top);
   return notes;
 }
