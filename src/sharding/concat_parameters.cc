@@ -38,7 +38,7 @@ class ParameterJoiner {
     const Instruction old = module_[id];
     builder_.SetMetadata(old.metadata);
     if (slot.plan) {
-      EmitConcat(builder_, AddShards(old, slot), *slot.shape, *slot.plan);
+      Join(AddShards(old, slot), slot);
     } else {
       JoinInside(AddTuple(old, slot), slot);
     }
@@ -49,30 +49,38 @@ class ParameterJoiner {
     }
   }
 
+  InstId Join(const InstList& shards, const Slot& leaf) {
+    const InstId whole = EmitConcat(builder_, shards, *leaf.shape, *leaf.plan);
+    return IsCut(leaf) ? HoldWithShardy(builder_, whole, leaf) : whole;
+  }
+
   // Such attributes stay with the joined value; the others go to the new parameters.
   static bool DescribesValue(Attr attr) { return attr == Attr::kSharding || attr == Attr::kOrigin; }
 
-  InstId AddParameter(const Instruction& old, int64_t number, const Shape& shape,
-                      std::string_view name) {
-    const InstId id = builder_.Parameter(number, shape, name);
+  // They take the place of `old`, which is `slot`.
+  InstList AddParameters(const Instruction& old, const Slot& slot, const Shape& shape) {
+    std::vector<Attribute> attributes;
     for (const Attribute& attribute : old.attributes) {
       if (attribute.attr == Attr::kFrontendAttributes) {
-        FrontendAttributes kept = WithoutShardyShardings(old.Get(attr::kFrontendAttributes));
+        FrontendAttributes kept = AttributesOfShards(module_, old, slot);
         if (kept.empty()) continue;
-        module_.SetAttribute(id, module_.MakeAttribute(attr::kFrontendAttributes, std::move(kept)));
+        attributes.push_back(module_.MakeAttribute(attr::kFrontendAttributes, std::move(kept)));
       } else if (attribute.attr != Attr::kParameterNumber && !DescribesValue(attribute.attr)) {
-        module_.SetAttribute(id, attribute);
+        attributes.push_back(attribute);
       }
     }
-    return id;
+    InstList added;
+    for (int64_t i = 0; i < slot.width(); ++i) {
+      const std::string name =
+          slot.plan ? Format("{}.shard{}", old.name, i) : Format("{}.shards", old.name);
+      added.push_back(builder_.Parameter(slot.new_index + i, shape, name));
+      for (const Attribute& attribute : attributes) module_.SetAttribute(added.back(), attribute);
+    }
+    return added;
   }
 
   InstList AddShards(const Instruction& old, const Slot& leaf) {
-    const Shape shape = Resized(*leaf.shape, leaf.plan->shard_dims());
-    InstList shards;
-    for (int64_t i = 0; i < leaf.width(); ++i)
-      shards.push_back(
-          AddParameter(old, leaf.new_index + i, shape, Format("{}.shard{}", old.name, i)));
+    InstList shards = AddParameters(old, leaf, Resized(*leaf.shape, leaf.plan->shard_dims()));
     if (leaf.sharding == nullptr) return shards;
     const std::vector<const Sharding*> shardings = ShardingsOfShards(module_, leaf);
     for (size_t i = 0; i < shards.size(); ++i)
@@ -81,8 +89,7 @@ class ParameterJoiner {
   }
 
   InstId AddTuple(const Instruction& old, const Slot& slot) {
-    const InstId id = AddParameter(old, slot.new_index, *slot.NewShape(*old.shape, module_.store()),
-                                   Format("{}.shards", old.name));
+    const InstId id = AddParameters(old, slot, *slot.NewShape(*old.shape, module_.store())).front();
     SetTupleSharding(module_, id, slot);
     if (old.Has(attr::kParameterReplication)) {
       const BoolList flags = slot.NewFlags(old.Get(attr::kParameterReplication));
@@ -99,7 +106,7 @@ class ParameterJoiner {
       for (int64_t i = 0; i < element.width(); ++i)
         pieces.push_back(builder_.GetTupleElement(tuple, element.new_index + i));
       if (element.plan) {
-        parts.push_back(EmitConcat(builder_, pieces, *element.shape, *element.plan));
+        parts.push_back(Join(pieces, element));
       } else {
         parts.push_back(element.changes ? JoinInside(pieces[0], element) : pieces[0]);
       }
@@ -143,8 +150,10 @@ Notes ConcatParameters(Module& module, const Selection& selection) {
   Store& store = module.store();
   Slot top = Slot::Of(*store.Intern(Shape::Tuple(module.SignatureOf(module.entry).parameters)));
   const InstList& parameters = module[module.entry].parameters;
-  for (size_t i = 0; i < parameters.size(); ++i)
+  for (size_t i = 0; i < parameters.size(); ++i) {
     top.elements[i].TakeSharding(module[parameters[i]]);
+    top.elements[i].shardy_entry = ShardyEntryOfParameter(module[parameters[i]]);
+  }
   Notes notes = ApplySelection(module, selection, "parameter", top);
   if (!top.changes) return notes;
 
@@ -154,7 +163,7 @@ Notes ConcatParameters(Module& module, const Selection& selection) {
   if (header.propagate_to_parameters.size() > 1)
     header.propagate_to_parameters = top.NewFlags(header.propagate_to_parameters);
   MoveAliasesAndDonors(header, top, notes);
-  UpdateShardyList(module, kShardyParameterList, top);
+  FollowShardyList(module, kShardyParameterList, top);
   ParameterJoiner(module).Run(top);
   return notes;
 }

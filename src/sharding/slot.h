@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "ir/module.h"
@@ -15,6 +16,7 @@ namespace hlotool {
 struct Slot {
   const Shape* shape = nullptr;
   const Sharding* sharding = nullptr;  // Of a leaf, if the module gives it one.
+  std::string_view shardy_entry;       // The same in the words of shardy.h.
   std::vector<Slot> elements;
   std::unique_ptr<const SplitPlan> plan;
   // Settle() fills in these two.

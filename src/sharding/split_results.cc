@@ -68,8 +68,10 @@ class ResultSplitter {
 
   InstList Split(InstId whole, const Slot& leaf) {
     builder_.SetMetadata(module_[whole].metadata);
-    InstList shards = EmitSplit(builder_, whole, *leaf.plan);
-    if (leaf.sharding == nullptr || !IsCut(leaf)) return shards;
+    if (!IsCut(leaf)) return {whole};
+    InstList shards = EmitSplit(builder_, HoldWithShardy(builder_, whole, leaf), *leaf.plan);
+    MoveShardyMark(builder_, whole, leaf, shards);
+    if (leaf.sharding == nullptr) return shards;
     const std::vector<const Sharding*> shardings = ShardingsOfShards(module_, leaf);
     for (size_t i = 0; i < shards.size(); ++i)
       module_.SetAttribute(shards[i], {Attr::kSharding, {}, shardings[i]});
@@ -140,7 +142,7 @@ Notes SplitResults(Module& module, const Selection& selection) {
   if (header.propagate_to_output.size() > 1)
     header.propagate_to_output = top.NewFlags(header.propagate_to_output);
   MoveAliases(header, top, notes);
-  UpdateShardyList(module, kShardyResultList, top);
+  FollowShardyList(module, kShardyResultList, top);
   ResultSplitter(module).Run(top);
   return notes;
 }
