@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "base/failure.h"
 #include "cli/command.h"
 #include "cli/shard_data.h"
@@ -26,7 +24,8 @@ class Concat final : public Command {
   ExitCode Run(Console& console) override {
     if (lowering_.IsAsked()) {
       WriteModule(Lower(), destination_, console);
-    } else if (inputs_.size() > 1 || std::ranges::any_of(inputs_, IsArrayPath)) {
+    } else if (inputs_.size() > 1 ||
+               (inputs_.size() == 1 && IsConcatData(inputs_[0], rewrite_.IsAsked()))) {
       JoinFiles(console);
     } else {
       WriteModule(Rewrite(console), destination_, console);
@@ -46,12 +45,14 @@ class Concat final : public Command {
 
   void JoinFiles(const Console& console) const {
     rewrite_.RefuseFor(inputs_.size() > 1 ? "several files" : "an array");
-    ConcatDataRequest request = {
-        .inputs = inputs_,
-        .output = destination_.path(),
-        .check_manifest = [this](const SplitPlan& plan) { plan_.Checked(plan); }};
-    if (plan_.has_counts_or_paddings()) {
-      plan_.ExpectCounts();
+    ConcatDataRequest request = {.inputs = inputs_,
+                                 .output = destination_.path(),
+                                 .check_manifest = [this](const SplitPlan& plan) {
+                                   if (!plan_.has_counts())
+                                     plan_.RefuseCountsAndPaddings("the manifest");
+                                   plan_.Checked(plan);
+                                 }};
+    if (plan_.has_counts()) {
       request.plan_from_shard = [this](auto dims) { return plan_.FromShard(dims); };
     }
     ConcatData(request, data_, console);

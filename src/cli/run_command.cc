@@ -50,7 +50,7 @@ class RunModule final : public Command {
     const MemoryLimit limit(max_bytes_);
     std::vector<Tensor> arguments = Timed("arguments", [&] { return Arguments(module); });
     std::optional<ResultFolder> folder;
-    if (folder_) folder.emplace(*folder_);
+    if (folder_ != "-") folder.emplace(folder_);
     const std::vector<Tensor> results =
         Timed("evaluate", [&] { return Evaluate(module, std::move(arguments)); });
     const Phase phase("results");
@@ -94,7 +94,7 @@ class RunModule final : public Command {
     return arguments;
   }
 
-  std::optional<std::string> folder_;
+  std::string folder_ = "-";
   std::optional<uint64_t> seed_;
   int64_t max_bytes_ = int64_t{4} << 30;
   OneInput input_;

@@ -16,6 +16,27 @@ bool IsFolder(const std::string& path) {
   return std::filesystem::is_directory(path, missing);
 }
 
+bool IsStream(const std::string& path) {
+  std::error_code missing;
+  return path == "-" || std::filesystem::is_fifo(path, missing);
+}
+
+bool HasManifest(const std::string& folder) {
+  std::error_code missing;
+  return std::filesystem::exists(ManifestPath(folder), missing);
+}
+
+bool IsManifest(const std::filesystem::path& path) { return path.filename() == kManifestName; }
+
+NamedArray ReadWholeHeader(InputFile& input, bool is_guess, const DataOptions& options) {
+  try {
+    return ReadArrayHeader(input, {options.tensor, options.type});
+  } catch (const Failure& failure) {
+    if (!is_guess) throw;
+    throw Failure("{}\nfor a module, give --output or --from-sharding", failure.what());
+  }
+}
+
 ElementType ParseElementType(std::string_view name) {
   const std::optional<ElementType> type = FindElementType(name);
   if (type && IsArrayType(*type)) return *type;
@@ -79,9 +100,7 @@ void ConcatByCounts(const ShardFiles::PathOf& path_of, std::optional<int64_t> li
 void ConcatFolder(const ConcatDataRequest& request, const DataOptions& options,
                   const Console& console) {
   const std::string& folder = request.inputs.front();
-  if (std::error_code missing; std::filesystem::exists(ManifestPath(folder), missing)) {
-    return ConcatByManifest(request, options, console);
-  }
+  if (HasManifest(folder)) return ConcatByManifest(request, options, console);
   if (!request.plan_from_shard) {
     throw Failure("{} has no {}; without one, give --num-concats", folder, kManifestName);
   }
@@ -98,13 +117,20 @@ void DataOptions::Declare(Options& options) {
       "What an .npy file of type V1 or V2 holds, such as bf16");
 }
 
-bool IsArrayPath(const std::string& path) { return IsFolder(path) || IsArrayFile(path); }
+bool IsSplitData(const std::string& path, bool asks_for_module) {
+  return IsArrayFile(path) || (!asks_for_module && IsStream(path));
+}
+
+bool IsConcatData(const std::string& path, bool asks_for_module) {
+  return IsArrayFile(path) || HasManifest(path) ||
+         (!asks_for_module && (IsFolder(path) || IsManifest(path)));
+}
 
 void SplitData(const SplitDataRequest& request, const DataOptions& options,
                const Console& console) {
   const Phase phase("splitting the data");
   InputFile input(request.input == "-" ? "/dev/stdin" : request.input);
-  const NamedArray whole = ReadArrayHeader(input, {options.tensor, options.type});
+  const NamedArray whole = ReadWholeHeader(input, !IsArrayFile(request.input), options);
   if (options.tensor && whole.name != *options.tensor) {
     throw Failure("--tensor is for .safetensors files, and {} is an .npy file", input.path());
   }
@@ -121,6 +147,7 @@ void ConcatData(const ConcatDataRequest& request, const DataOptions& options,
   if (request.output == "-" && console.out().is_terminal()) {
     throw Failure("the array is binary: give -o FILE.npy, or redirect the output");
   }
+  if (IsManifest(inputs.front())) throw Failure("give the folder that holds {}", inputs.front());
   if (inputs.size() == 1 && IsFolder(inputs.front()))
     return ConcatFolder(request, options, console);
   if (!request.plan_from_shard) {

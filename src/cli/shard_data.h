@@ -23,8 +23,10 @@ struct DataOptions {
   std::optional<ElementType> type;
 };
 
-// Whether `path` is a folder, or by its name or content an array file, and so no module.
-bool IsArrayPath(const std::string& path);
+// Whether `path` holds an array or shards, and so no module. A stream cannot be looked into, and
+// shards need no manifest, so there it depends on whether the options ask for a module.
+bool IsSplitData(const std::string& path, bool asks_for_module);
+bool IsConcatData(const std::string& path, bool asks_for_module);
 
 // Makes the command line's plan, once the files have told the dimensions.
 using MakePlan = std::function<SplitPlan(std::span<const int64_t> dims)>;

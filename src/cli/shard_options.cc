@@ -118,16 +118,16 @@ void RewriteOptions::Declare(Options& options, std::string_view path_help,
 }
 
 void RewriteOptions::RefuseFor(std::string_view input) const {
-  if (selection_.paths.empty() && !from_sharding()) return;
+  if (!IsAsked()) return;
   throw Failure("{} is for a module, not for {}", from_sharding() ? "--from-sharding" : path_name_,
                 input);
 }
 
 void RewriteOptions::ExpectOneChoice() const {
-  if (selection_.paths.empty() && !from_sharding())
+  if (!IsAsked())
     throw Failure(
         "give --shape, an array file, or a module with {} or --from-sharding\n"
-        "An array is read in place, so not through a pipe or gzip.",
+        "A gzipped array must be unpacked. Only `split -` reads an array from a pipe.",
         path_name_);
   if (!selection_.paths.empty() && from_sharding())
     throw Failure("give {} or --from-sharding, not both", path_name_);

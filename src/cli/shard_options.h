@@ -22,6 +22,7 @@ class PlanOptions {
 
   void Declare(Options& options);
 
+  bool has_counts() const { return counts_.has_value(); }
   bool has_counts_or_paddings() const { return counts_ || paddings_; }
   void ExpectCounts() const;
   // For when `source` gives the plan. --n may still be there to check it.
@@ -67,6 +68,7 @@ class RewriteOptions {
   void Declare(Options& options, std::string_view path_help, std::string_view from_sharding_help);
 
   bool from_sharding() const { return selection_.from_sharding; }
+  bool IsAsked() const { return from_sharding() || !selection_.paths.empty(); }
   // For inputs that are no module; `input` says what they are.
   void RefuseFor(std::string_view input) const;
   // Refuses neither and both.

@@ -34,7 +34,7 @@ class Split final : public Command {
       if (input_) throw Failure("give --shape or a file, not both");
       rewrite_.RefuseFor("--shape");
       WriteModule(Lower(plan), destination_, console);
-    } else if (input_ && IsArrayPath(*input_)) {
+    } else if (input_ && IsSplitData(*input_, rewrite_.IsAsked())) {
       rewrite_.RefuseFor("an array");
       ExpectOnePlan();
       SplitData({*input_, destination_.path(), plan, sharding_}, data_, console);

@@ -1,5 +1,6 @@
 #include "tensor/json_reader.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 #include <vector>
@@ -15,7 +16,8 @@ constexpr size_t kMaxDepth = 256;
 
 class Visitor final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  explicit Visitor(const std::function<void(const JsonValue&)>& visit) : visit_(visit) {}
+  Visitor(std::string_view text, const std::function<void(const JsonValue&)>& visit)
+      : text_(text), visit_(visit) {}
 
   const std::string& problem() const { return problem_; }
 
@@ -39,7 +41,14 @@ class Visitor final : public nlohmann::json_sax<nlohmann::json> {
   }
   bool parse_error(size_t position, const std::string& /*token*/,
                    const nlohmann::json::exception& /*error*/) override {
-    problem_ = Format("its JSON breaks off at byte {}", position);
+    // `position` counts the bytes that were read, and the end of the text as one more.
+    if (position > text_.size()) {
+      problem_ = Format("its JSON breaks off after {}", Counted(text_.size(), "byte"));
+    } else {
+      const std::string_view before = text_.substr(0, position - 1);
+      problem_ = Format("its JSON has a mistake at line {}, column {}",
+                        std::ranges::count(before, '\n') + 1, position - (before.rfind('\n') + 1));
+    }
     return false;
   }
 
@@ -65,6 +74,7 @@ class Visitor final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
 
+  std::string_view text_;
   const std::function<void(const JsonValue&)>& visit_;
   std::vector<std::string> path_;
   std::string problem_;
@@ -73,7 +83,7 @@ class Visitor final : public nlohmann::json_sax<nlohmann::json> {
 }  // namespace
 
 std::string VisitJson(std::string_view text, const std::function<void(const JsonValue&)>& visit) {
-  Visitor visitor(visit);
+  Visitor visitor(text, visit);
   nlohmann::json::sax_parse(text, &visitor);
   return visitor.problem();
 }
