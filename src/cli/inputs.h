@@ -1,11 +1,11 @@
 // From the paths on a command line to modules. Every command reads through here.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "base/parallel.h"
 #include "cli/console.h"
 #include "cli/options.h"

@@ -9,7 +9,7 @@
 #include "cli/inputs.h"
 #include "cli/shared_options.h"
 #include "sharding/data/requests.h"
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 #include "sharding/rewrite.h"
 
 namespace hlotool {

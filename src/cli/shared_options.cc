@@ -7,6 +7,8 @@
 #include "base/failure.h"
 #include "base/read_files.h"
 #include "loader/loader.h"
+#include "passes/support/backend.h"
+#include "printer/printer.h"
 
 namespace hlotool {
 
@@ -46,6 +48,30 @@ void Destination::Commit() {
 void Destination::WriteAll(const Console& console, std::string_view result) {
   Open(console).Write(result);
   Commit();
+}
+
+void DeclareForm(Options& options, std::optional<ModuleForm>& form, std::string_view help) {
+  using enum ModuleForm;
+  options.Choice("--to", form, {{"hlo", kHlo}, {"stablehlo", kStablehlo}, {"proto", kProto}}, help);
+}
+
+void WriteModuleTo(Output& output, const Module& module, ModuleForm form, const Console& console) {
+  if (form == ModuleForm::kHlo) return PrintModule(module, output);
+  if (form == ModuleForm::kProto && output.is_terminal())
+    throw Failure("a binary proto is not written to a terminal; use -o FILE, or --to hlo");
+  Diagnostics found;
+  const std::optional<std::string> bytes = WriteModule(module, form, found);
+  if (bytes) return output.Write(*bytes);
+  console.Report(found, *module.source(), RenderOptions().max_errors);
+  throw Failure("nothing was written; --to hlo can hold any module");
+}
+
+void DeclareFailOn(Options& options, Verdict& verdict, std::string_view help) {
+  options.Choice("--fail-on", verdict,
+                 {{"unsupported", Verdict::kUnsupported},
+                  {"unknown", Verdict::kUnknown},
+                  {"caveat", Verdict::kCaveat}},
+                 help);
 }
 
 void DeclareQuiet(Options& options, bool& quiet) {

@@ -3,17 +3,15 @@
 
 #include <optional>
 #include <string>
-
 #include <vector>
+
 #include "base/output.h"
 #include "cli/console.h"
 #include "cli/options.h"
-
+#include "passes/module_form.h"
 #include "report/format.h"
 
 namespace hlotool {
-
-struct LoadedFile;
 
 // -o: where the result goes.
 class Destination {
@@ -42,6 +40,15 @@ class Destination {
 };
 
 void DeclareQuiet(Options& options, bool& quiet);
+
+// --to, for a command that writes a module of its own making.
+void DeclareForm(Options& options, std::optional<ModuleForm>& form, std::string_view help);
+
+// Throws Failure, having said why, if the form cannot hold the module.
+void WriteModuleTo(Output& output, const Module& module, ModuleForm form, const Console& console);
+
+enum class Verdict : uint8_t;
+void DeclareFailOn(Options& options, Verdict& verdict, std::string_view help);
 
 // --format, with the values in `offered`.
 void DeclareFormat(Options& options, ReportFormat& format, const std::vector<ReportFormat>& offered,

@@ -1,7 +1,7 @@
-hlotool_library(evaluate USES hlotool_tensor)
+hlotool_library(evaluate USES hlotool_rewrite hlotool_tensor ALONE factorizations.cc)
 
-# One file alone may include Eigen, which is slow to compile.
-set_source_files_properties(matrix_product.cc PROPERTIES COMPILE_OPTIONS
+# Only these two may include Eigen, which is slow to compile.
+set_source_files_properties(factorizations.cc matrix_product.cc PROPERTIES COMPILE_OPTIONS
   "-isystem$<JOIN:$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>,;-isystem>")
 
 # These loops vectorize only if nothing waits for errno or a floating-point trap.

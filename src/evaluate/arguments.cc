@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/text_buffer.h"
 #include "evaluate/evaluate.h"
+#include "evaluate/sharded_io.h"
 #include "tensor/npy.h"
 #include "tensor/random_tensor.h"
 
@@ -22,9 +23,10 @@ std::string ListSlots(const Module& module, std::span<const ArgumentSlot> slots)
   return std::string(out.view());
 }
 
-Tensor ReadArgument(const std::string& path, const Module& module, const ArgumentSlot& slot) {
+Tensor ReadArgument(const std::string& path, const Module& module, const ArgumentSlot& slot, ArgumentForm form) {
   Tensor tensor = ReadNpy(path, slot.shape->type);
-  if (Fits(tensor, *slot.shape)) return tensor;
+  // Cutting a whole array checks its sizes, which may leave out padding.
+  if (form == ArgumentForm::kWhole || Fits(tensor, *slot.shape)) return tensor;
   throw Failure("{} holds {}, but the module takes {}", path,
                 Shape::Array(tensor.type(), tensor.dims()), ListSlots(module, {&slot, 1}));
 }
@@ -32,8 +34,15 @@ Tensor ReadArgument(const std::string& path, const Module& module, const Argumen
 }  // namespace
 
 std::vector<Tensor> ReadArguments(const Module& module, std::span<const std::string> paths,
-                                  std::optional<uint64_t> seed) {
-  const std::vector<ArgumentSlot> slots = ArgumentSlots(module);
+                                  std::optional<uint64_t> seed, ArgumentForm form, int64_t devices) {
+  std::vector<ArgumentSlot> slots = ArgumentSlots(module);
+  const std::vector<const Sharding*> shardings = ArgumentShardings(module);
+  for (size_t i = 0; i < slots.size() && form != ArgumentForm::kOwn; ++i) {
+    Dims dims = slots[i].shape->dims;
+    if (form == ArgumentForm::kStacked) dims.insert(dims.begin(), devices);
+    if (form == ArgumentForm::kWhole && shardings[i] != nullptr) dims = WholeDims(*slots[i].shape, *shardings[i]);
+    slots[i].shape = module.store().Intern(Shape::Array(slots[i].shape->type, dims));
+  }
   if (paths.size() > slots.size()) {
     throw Failure("the module takes {}, not {}", Counted(slots.size(), "argument"), paths.size());
   }
@@ -47,7 +56,7 @@ std::vector<Tensor> ReadArguments(const Module& module, std::span<const std::str
   std::vector<Tensor> arguments;
   for (size_t i = 0; i < slots.size(); ++i) {
     const Shape& shape = *slots[i].shape;
-    arguments.push_back(i < paths.size() ? ReadArgument(paths[i], module, slots[i])
+    arguments.push_back(i < paths.size() ? ReadArgument(paths[i], module, slots[i], form)
                                          : RandomTensor(shape.type, shape.dims, *seed, i));
   }
   return arguments;

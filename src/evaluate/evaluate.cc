@@ -3,7 +3,12 @@
 #include <utility>
 
 #include "base/failure.h"
-#include "evaluate/interpreter.h"
+#include "evaluate/devices.h"
+#include "evaluate/manual_regions.h"
+#include "ir/op_roles.h"
+#include "ir/partitioning.h"
+#include "ir/sharding.h"
+#include "rewrite/decompositions/library_calls.h"
 
 namespace hlotool {
 namespace {
@@ -28,14 +33,6 @@ Value Assemble(const Shape& shape, std::vector<Tensor>::iterator& next) {
   return Value::Tuple(std::move(elements));
 }
 
-void CollectArrays(const Value& value, std::vector<Tensor>& arrays) {
-  if (value.elements != nullptr) {
-    for (const Value& element : *value.elements) CollectArrays(element, arrays);
-  } else if (IsArrayType(value.array.type())) {
-    arrays.push_back(value.array);
-  }
-}
-
 }  // namespace
 
 std::vector<ArgumentSlot> ArgumentSlots(const Module& module) {
@@ -57,16 +54,63 @@ bool Fits(const Tensor& tensor, const Shape& shape) {
   return true;
 }
 
-std::vector<Tensor> Evaluate(const Module& module, std::vector<Tensor> arguments) {
+Module WithLibraryCallsExpanded(Module module) {
+  ExpandLibraryCalls(module);
+  return module;
+}
+
+void RequireFewDevices(DeviceCounts counts) {
+  constexpr int64_t kMostDevices = 4096;
+  if (counts.partitions > kMostDevices / counts.replicas)
+    throw Failure("the module is for more devices than the limit of {}", kMostDevices);
+}
+
+Spread SpreadOf(const Module& module) {
+  Spread spread = {CountDevices(module)};
+  bool asks_for_id = false;
+  for (const Instruction& inst : module.instructions()) {
+    spread.has_collectives |= IsCollective(inst);
+    asks_for_id |= inst.opcode == Opcode::kPartitionId || inst.opcode == Opcode::kReplicaId;
+    if (EdgeOf(inst) == RegionEdge::kNone) continue;
+    spread.has_manual_regions = true;
+    spread.counts.partitions = std::max(spread.counts.partitions, DevicesAtEdge(module, inst));
+  }
+  const bool is_cut = spread.has_collectives || asks_for_id || IsPartitioned(module);
+  // A partitioned module that is printed without its header still has shardings.
+  for (const InstId id : module[module.entry].parameters) {
+    const Sharding& sharding = module[id].Get(attr::kSharding);
+    if (IsPartitioned(module) && sharding.kind == Sharding::Kind::kTiled)
+      spread.counts.partitions = std::max(spread.counts.partitions, sharding.tiles.size());
+  }
+  const bool has_several = spread.counts.replicas > 1 || spread.counts.partitions > 1;
+  spread.is_per_device = has_several && !spread.has_manual_regions && (is_cut || spread.counts.replicas > 1);
+  if (spread.has_collectives || spread.has_manual_regions) RequireFewDevices(spread.counts);
+  return spread;
+}
+
+Tensors Evaluate(const Module& module, Tensors arguments, Watcher* watcher) {
+  const Spread spread = SpreadOf(module);
+  const DeviceCounts counts = spread.has_manual_regions ? spread.counts : DeviceCounts();
+  std::vector<Tensors> each(counts.total() - 1, arguments);
+  each.push_back(std::move(arguments));
+  return EvaluateOnDevices(module, counts, std::move(each), watcher).front();
+}
+
+std::vector<Tensors> EvaluateOnDevices(const Module& module, DeviceCounts counts,
+                                       std::vector<Tensors> arguments, Watcher* watcher) {
   const Diagnostics obstacles = FindObstacles(module, INT64_MAX);
   if (obstacles.has_errors()) throw Failure("{}", obstacles.all().front().message);
-  CheckArguments(module, arguments);
-  std::vector<Value> parameters;
-  auto next = arguments.begin();
-  for (const InstId parameter : module[module.entry].parameters)
-    parameters.push_back(Assemble(module.shape(parameter), next));
-  std::vector<Tensor> results;
-  CollectArrays(Interpreter(module).Run(module.entry, std::move(parameters)), results);
+  std::vector<std::vector<Value>> parameters;
+  for (Tensors& own : arguments) {
+    CheckArguments(module, own);
+    parameters.emplace_back();
+    auto next = own.begin();
+    for (const InstId parameter : module[module.entry].parameters)
+      parameters.back().push_back(Assemble(module.shape(parameter), next));
+  }
+  std::vector<Tensors> results;
+  for (const Value& value : RunDevices(module, counts, std::move(parameters), watcher))
+    results.push_back(ArraysOf(value));
   return results;
 }
 

@@ -1,10 +1,12 @@
 #include "evaluate/interpreter.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "base/failure.h"
 #include "evaluate/convert.h"
+#include "evaluate/manual_regions.h"
 #include "evaluate/movement.h"
 
 namespace hlotool {
@@ -43,8 +45,18 @@ size_t ChosenBranch(const Tensor& selector, size_t count) {
 Value Interpreter::Run(CompId computation, std::vector<Value> arguments) {
   const size_t depth = frames_.size();
   Enter(computation, arguments);
-  std::vector<Value>& operands = arguments;
-  while (true) {
+  ++kernels_waiting_;
+  std::optional<Value> result = RunDownTo(depth);
+  --kernels_waiting_;
+  if (!result)
+    throw Failure("cannot run `{}`: it is inside an op that applies a computation", awaited_->name);
+  return *std::move(result);
+}
+
+std::optional<Value> Interpreter::RunDownTo(size_t depth) {
+  const Shape& shape = *frames_[depth].plan->result;
+  std::vector<Value> operands;
+  while (awaited_ == nullptr) {
     operands.clear();
     if (frames_.back().next_step < frames_.back().plan->steps.size()) {
       Advance(operands);
@@ -52,15 +64,32 @@ Value Interpreter::Run(CompId computation, std::vector<Value> arguments) {
     }
     Value result = Leave();
     if (frames_.size() == depth) {
-      Conform(result, *module_.root(computation).shape);
+      Conform(result, shape);
       return result;
     }
     Resume(std::move(result));
   }
+  return std::nullopt;
+}
+
+void Interpreter::Receive(Value result, std::span<const Value> all_offered) {
+  if (seat_.watcher != nullptr) Show(all_offered, result);
+  awaited_ = nullptr;
+  offered_.clear();
+  Finish(std::move(result));
+}
+
+void Interpreter::Show(std::span<const Value> operands, Value& result) {
+  ConformArray(result, *step().inst->shape);
+  Dims trips;
+  for (const Frame& frame : frames_) {
+    if (frame.trip >= 0) trips.push_back(frame.trip);
+  }
+  seat_.watcher->See({*step().inst, operands, result, seat_.device, std::move(trips)});
 }
 
 void Interpreter::Enter(CompId computation, std::span<Value> arguments) {
-  const Plan& plan = plans_.Of(computation);
+  const Plan& plan = shared_.plans.Of(computation);
   if (arguments.size() != plan.parameter_slots.size()) {
     throw Failure("`{}` takes {}, but is run with {}", module_[computation].name,
                   Counted(plan.parameter_slots.size(), "argument"), arguments.size());
@@ -91,17 +120,36 @@ void Interpreter::Advance(std::vector<Value>& operands) {
       operands.push_back(slot(use.slot));
     }
   }
-  if (next.kernel != nullptr) return Finish(Compute(next, operands));
-  EnterCallee(*next.inst, operands);
+  if (next.meets_others) {
+    awaited_ = next.inst;
+    offered_ = std::move(operands);
+  } else if (next.kernel == nullptr) {
+    EnterCallee(*next.inst, operands);
+  } else if (seat_.watcher == nullptr || kernels_waiting_ > 0) {
+    Finish(Compute(next, operands));
+  } else {
+    const std::vector<Value> unchanged = operands;  // Being shared, they are not overwritten.
+    Value result = Compute(next, operands);
+    Show(unchanged, result);
+    Finish(std::move(result));
+  }
 }
 
 Value Interpreter::Compute(const Plan::Step& step, std::span<Value> operands) {
   const Instruction& inst = *step.inst;
+  if (inst.opcode == Opcode::kPartitionId || inst.opcode == Opcode::kReplicaId) {
+    const auto [replica, partition] = std::div(seat_.device, seat_.counts.partitions);
+    Tensor id = Tensor::Uninitialized(ElementType::kS64, {});
+    *id.mutable_data<int64_t>() = inst.opcode == Opcode::kReplicaId ? replica : partition;
+    return id;
+  }
+  if (inst.opcode == Opcode::kCustomCall && EdgeOf(inst) == RegionEdge::kEntry)
+    return EnterRegion(module_, inst, operands, seat_.device % seat_.counts.partitions);
   if (step.has_dynamic_sizes)
-    return step.kernel({module_, inst, operands, dynamic_sizes_.Resolve(inst, operands), *this});
+    return step.kernel({module_, inst, operands, shared_.dynamic_sizes.Resolve(inst, operands), *this});
   const KernelCall call = {module_, inst, operands, *inst.shape, *this};
   if (inst.opcode == Opcode::kConstant && inst.parent != module_.entry) {
-    const auto [entry, is_new] = constants_.try_emplace(&inst);
+    const auto [entry, is_new] = shared_.constants.try_emplace(&inst);
     if (is_new) entry->second = step.kernel(call);
     return entry->second;
   }
@@ -132,6 +180,7 @@ void Interpreter::EnterCallee(const Instruction& inst, std::span<Value> operands
 
 void Interpreter::TestCondition(Value state) {
   frames_.back().in_condition = true;
+  ++frames_.back().trip;
   slot(step().slot) = state;
   Enter(step().inst->Get(attr::kCondition), {&state, 1});
 }
@@ -150,6 +199,7 @@ void Interpreter::Finish(Value result) {
   ConformArray(result, *step().inst->shape);
   slot(step().slot) = std::move(result);
   ++frames_.back().next_step;
+  frames_.back().trip = -1;
 }
 
 }  // namespace hlotool

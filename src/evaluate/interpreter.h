@@ -9,14 +9,56 @@
 #include "evaluate/dynamic_sizes.h"
 #include "evaluate/kernel.h"
 #include "evaluate/plan.h"
+#include "ir/participants.h"
 
 namespace hlotool {
 
-// The module must be free of obstacles.
+// Is shown every instruction that runs on arrays, but for parameters and control flow.
+class Watcher {
+ public:
+  struct Sight {
+    const Instruction& inst;
+    std::span<const Value> operands;  // Of a collective, those of every member.
+    const Value& result;
+    int64_t device;
+    Dims trips;  // Of the loops around it, outermost first, from 0.
+  };
+
+  virtual void See(const Sight& sight) = 0;
+
+ protected:
+  ~Watcher() = default;
+};
+
+struct DeviceSeat {
+  DeviceCounts counts;
+  int64_t device = 0;
+  Watcher* watcher = nullptr;
+};
+
+// One device. The module must be free of obstacles.
 class Interpreter final : public Runner {
  public:
-  explicit Interpreter(const Module& module)
-      : module_(module), plans_(module), dynamic_sizes_(module) {}
+  // What is the same for all devices.
+  struct Shared {
+    explicit Shared(const Module& of) : module(of), plans(of), dynamic_sizes(of) {}
+
+    const Module& module;
+    Plans plans;
+    DynamicSizes dynamic_sizes;
+    absl::flat_hash_map<const Instruction*, Value> constants;  // Those that may be needed again.
+  };
+
+  Interpreter(Shared& shared, DeviceSeat seat) : shared_(shared), module_(shared.module), seat_(seat) {}
+
+  void Start(std::vector<Value> arguments) { Enter(module_.entry, arguments); }
+  // Runs until it has the entry's result, or must wait for other devices.
+  std::optional<Value> Proceed() { return RunDownTo(0); }
+  // What it waits at, or null; and with which operands.
+  const Instruction* awaited() const { return awaited_; }
+  std::span<const Value> offered() const { return offered_; }
+  // Ends the wait. `all_offered` is for the watcher.
+  void Receive(Value result, std::span<const Value> all_offered);
 
   Value Run(CompId computation, std::vector<Value> arguments) override;
 
@@ -26,8 +68,11 @@ class Interpreter final : public Runner {
     size_t first_slot = 0;
     size_t next_step = 0;
     bool in_condition = false;  // Of the `while` at next_step, whose slot then holds the state.
+    int64_t trip = -1;          // Of that loop.
   };
 
+  std::optional<Value> RunDownTo(size_t depth);
+  void Show(std::span<const Value> operands, Value& result);
   void Enter(CompId computation, std::span<Value> arguments);
   Value Leave();
   void Advance(std::vector<Value>& operands);
@@ -40,12 +85,14 @@ class Interpreter final : public Runner {
   const Plan::Step& step() const { return frames_.back().plan->steps[frames_.back().next_step]; }
   Value& slot(uint32_t index) { return slots_[frames_.back().first_slot + index]; }
 
+  Shared& shared_;
   const Module& module_;
-  Plans plans_;
-  DynamicSizes dynamic_sizes_;
+  DeviceSeat seat_;
   std::vector<Frame> frames_;
   std::vector<Value> slots_;
-  absl::flat_hash_map<const Instruction*, Value> constants_;  // Those that may be needed again.
+  const Instruction* awaited_ = nullptr;
+  std::vector<Value> offered_;
+  int kernels_waiting_ = 0;  // For the computations that they apply.
 };
 
 }  // namespace hlotool

@@ -25,6 +25,10 @@ struct Value {
   }
 };
 
+Value ZerosOf(const Shape& shape);
+// Its arrays, in order.
+std::vector<Tensor> ArraysOf(const Value& value);
+
 // Runs the computations that an instruction calls.
 class Runner {
  public:

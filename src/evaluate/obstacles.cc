@@ -7,7 +7,9 @@
 #include "base/byte_size.h"
 #include "base/checked.h"
 #include "evaluate/evaluate.h"
+#include "evaluate/factorizations.h"
 #include "evaluate/kernel_limits.h"
+#include "evaluate/manual_regions.h"
 #include "evaluate/plan.h"
 #include "ir/literal.h"
 #include "ir/op_roles.h"
@@ -29,12 +31,7 @@ bool KeepsBytes(const Shape& from, const Shape& to) {
 }
 
 std::string_view WhyNoKernel(const Instruction& inst) {
-  if (IsCollective(inst)) return "it needs other devices";
   switch (inst.opcode) {
-    case Opcode::kAllGatherDone:
-    case Opcode::kAllReduceDone:
-    case Opcode::kCollectivePermuteDone:
-      return "it needs other devices";
     case Opcode::kInfeed:
     case Opcode::kOutfeed:
     case Opcode::kRecv:
@@ -53,7 +50,9 @@ std::string_view WhyNoKernel(const Instruction& inst) {
 std::string WhyNot(const Module& module, const Instruction& inst) {
   switch (inst.opcode) {
     case Opcode::kCustomCall:
-      if (IsMarker(module, inst)) return "";
+      if (IsMarker(module, inst) || MarkerOf(inst) == Marker::kAllocation ||
+          EdgeOf(inst) != RegionEdge::kNone || IsFactorization(module, inst))
+        return "";
       return Format("the code of `{}` is not in the module", inst.Get(attr::kCustomCallTarget));
     case Opcode::kConstant:
       return inst.Get(attr::kValue).IsElided() ? "the dump leaves its values out" : "";
@@ -63,7 +62,9 @@ std::string WhyNot(const Module& module, const Instruction& inst) {
     case Opcode::kAsyncDone:
       return module.AsyncStartOf(inst) != nullptr ? "" : "its start cannot be traced";
     default:
-      if (IsControlFlow(inst.opcode) || FindKernel(inst.opcode) != nullptr)
+      if (inst.Has(attr::kPermuteSliceSizes) || inst.Get(attr::kHasDynamicRoot))
+        return "the evaluator has no kernel for this form of it";
+      if (IsControlFlow(inst.opcode) || IsCollective(inst) || FindKernel(inst.opcode) != nullptr)
         return WhyKernelRefuses(module, inst);
       return std::string(WhyNoKernel(inst));
   }

@@ -6,6 +6,9 @@
 #include <array>
 #include <ranges>
 
+#include "evaluate/manual_regions.h"
+#include "ir/op_roles.h"
+
 namespace hlotool {
 namespace {
 
@@ -106,8 +109,10 @@ Plan Plans::Make(const Computation& computation) {
                           .kernel = FindKernel(inst.opcode),
                           .first_use = first_use,
                           .slot = slots_[Index(id)],
-                          .has_dynamic_sizes = HasDynamicSizes(module_, inst)});
+                          .has_dynamic_sizes = HasDynamicSizes(module_, inst),
+ .meets_others = IsCollective(inst) || EdgeOf(inst) == RegionEdge::kExit});
   }
+  plan.result = &module_.shape(computation.root);
   plan.root_slot = slots_[Index(computation.root)];
   return plan;
 }

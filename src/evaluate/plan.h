@@ -34,11 +34,13 @@ struct Plan {
     uint32_t first_use = 0;  // In `uses`, which has one for each operand.
     uint32_t slot = 0;
     bool has_dynamic_sizes = false;
+    bool meets_others = false;  // It needs the operands of other devices.
   };
 
   std::vector<Step> steps;  // Only what the root needs, and no parameters.
   std::vector<Use> uses;
   std::vector<uint32_t> parameter_slots;  // kNoSlot for one that is not needed.
+  const Shape* result = nullptr;
   uint32_t root_slot = 0;
   uint32_t slot_count = 0;
 };

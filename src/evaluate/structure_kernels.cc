@@ -1,8 +1,10 @@
 // Constants, tuples, tokens, and the ops that hand a value on unchanged.
 #include <algorithm>
 
+#include "evaluate/factorizations.h"
 #include "evaluate/kernel.h"
 #include "ir/literal.h"
+#include "ir/op_roles.h"
 
 namespace hlotool {
 namespace {
@@ -22,20 +24,12 @@ Value FromLiteral(const Literal& literal) {
   return tensor;
 }
 
-Value Zeros(const Shape& shape) {
-  if (shape.is_array()) return Tensor::Zeros(shape.type, shape.dims);
-  if (!shape.is_tuple()) return {};
-  std::vector<Value> elements;
-  for (const Shape* element : shape.elements) elements.push_back(Zeros(*element));
-  return Value::Tuple(std::move(elements));
-}
-
 std::vector<Value> Take(std::span<Value> values) {
   return {std::move_iterator(values.begin()), std::move_iterator(values.end())};
 }
 
 Value Constant(const KernelCall& call) { return FromLiteral(call.inst.Get(attr::kValue)); }
-Value Zero(const KernelCall& call) { return Zeros(call.result); }
+Value Zero(const KernelCall& call) { return ZerosOf(call.result); }
 Value FirstOperand(const KernelCall& call) { return std::move(call.operands[0]); }
 Value Tuple(const KernelCall& call) { return Value::Tuple(Take(call.operands)); }
 
@@ -48,15 +42,23 @@ Value TupleSelect(const KernelCall& call) {
 }
 
 Value CopyStart(const KernelCall& call) {
-  return Value::Tuple({call.operands[0], call.operands[0], Zeros(call.result.element(2))});
+  return Value::Tuple({call.operands[0], call.operands[0], ZerosOf(call.result.element(2))});
 }
 
 Value CopyDone(const KernelCall& call) { return call.operands[0].elements->front(); }
 
+Value SecondPart(const KernelCall& call) { return (*call.operands[0].elements)[1]; }
+
+// Any other target is an obstacle.
+Value CustomCall(const KernelCall& call) {
+  if (IsFactorization(call.module, call.inst)) return Factorize(call);
+  return MarkerOf(call.inst) == Marker::kAllocation ? Zero(call) : FirstOperand(call);
+}
+
 // An async op only gathers operands until its done, which runs the callee.
 Value InFlight(std::vector<Value> operands, const Shape& shape) {
   std::vector<Value> parts = {Value::Tuple(std::move(operands))};
-  for (size_t i = 1; i < shape.elements.size(); ++i) parts.push_back(Zeros(shape.element(i)));
+  for (size_t i = 1; i < shape.elements.size(); ++i) parts.push_back(ZerosOf(shape.element(i)));
   return Value::Tuple(std::move(parts));
 }
 
@@ -70,17 +72,37 @@ Value AsyncUpdate(const KernelCall& call) {
 
 }  // namespace
 
+Value ZerosOf(const Shape& shape) {
+  if (shape.is_array()) return Tensor::Zeros(shape.type, shape.dims);
+  if (!shape.is_tuple()) return {};
+  std::vector<Value> elements;
+  for (const Shape* element : shape.elements) elements.push_back(ZerosOf(*element));
+  return Value::Tuple(std::move(elements));
+}
+
+std::vector<Tensor> ArraysOf(const Value& value) {
+  if (value.elements == nullptr)
+    return IsArrayType(value.array.type()) ? std::vector{value.array} : std::vector<Tensor>();
+  std::vector<Tensor> arrays;
+  for (const Value& element : *value.elements)
+    std::ranges::move(ArraysOf(element), std::back_inserter(arrays));
+  return arrays;
+}
+
 std::span<const KernelRow> StructureKernels() {
   static constexpr KernelRow kRows[] = {
       {Opcode::kAddDependency, FirstOperand},
       {Opcode::kAfterAll, Zero},
+      {Opcode::kAllGatherDone, SecondPart},
+      {Opcode::kAllReduceDone, FirstOperand},
       {Opcode::kAsyncStart, AsyncStart},
       {Opcode::kAsyncUpdate, AsyncUpdate},
+      {Opcode::kCollectivePermuteDone, SecondPart},
       {Opcode::kConstant, Constant},
       {Opcode::kCopy, FirstOperand},
       {Opcode::kCopyDone, CopyDone},
       {Opcode::kCopyStart, CopyStart},
-      {Opcode::kCustomCall, FirstOperand},  // All but markers are obstacles.
+      {Opcode::kCustomCall, CustomCall},
       {Opcode::kDomain, FirstOperand},
       {Opcode::kGetTupleElement, GetTupleElement},
       {Opcode::kOptBarrier, FirstOperand},

@@ -34,6 +34,10 @@ constexpr std::string_view kLibraryFolders[] = {
 
 }  // namespace
 
+std::string FileAndLine(const PythonSource& source) {
+  return source.file.empty() ? "" : Format("{}:{}", source.file, source.line);
+}
+
 bool IsLibraryFile(std::string_view path) {
   if (path.starts_with("<frozen ")) return true;
   std::string rooted = "/" + std::string(path);

@@ -26,6 +26,9 @@ struct PythonSource {
 // is only a library's. Empty if nothing is known.
 std::string ToString(const PythonSource& source);
 
+// "model/head.py:21", or empty.
+std::string FileAndLine(const PythonSource& source);
+
 // Whether the file belongs to an installed package or to a framework that emits HLO.
 bool IsLibraryFile(std::string_view path);
 

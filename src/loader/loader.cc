@@ -20,7 +20,8 @@ LoadedFile KeepChosen(LoadedFile file, std::string_view wanted) {
   const std::vector<ModuleLabel> labels = LabelsOf(file);
   LoadedFile kept = {.source = file.source,
                      .diagnostics = file.DiagnosticsOfFile(),
-                     .is_lone_module = file.is_lone_module};
+                     .is_lone_module = file.is_lone_module,
+ .is_proto = file.is_proto};
   for (size_t i = 0; i < labels.size(); ++i) {
     if (!labels[i].Matches(wanted)) continue;
     kept.Add(std::move(file.modules[i]), file.DiagnosticsOfModule(i));

@@ -39,6 +39,7 @@ struct LoadedFile {
   // The file is one module and nothing else: no text around it, no second module, no arguments, no
   // compression. Only then may the module be written back over the file.
   bool is_lone_module = false;
+  bool is_proto = false;
   bool has_unread_hlo = false;  // Some of its text looks like part of a module, and is in none.
 
   void Add(Module module, Diagnostics found);

@@ -19,6 +19,7 @@ bool ReadOneProto(std::string_view bytes, const LoadOptions& options, LoadedFile
   if (!skipped.empty()) options.log(Format("{}: {}", file.source->name(), skipped));
   const bool is_hlo = module || found.has_errors();
   if (module) {
+    file.is_proto = true;
     file.Add(*std::move(module), std::move(found));
   } else {
     for (const Diagnostic& diagnostic : found.all()) file.AddOfFile(diagnostic);

@@ -24,4 +24,12 @@ std::string FormatBytes(double bytes) {
 
 std::string FormatCount(double count) { return Format("{:.15g}", count); }
 
+void WriteAmount(JsonWriter& json, std::string_view key, double amount) {
+  if (amount < 0x1p63 && amount == std::floor(amount)) {
+    json.Field(key, static_cast<int64_t>(amount));
+  } else {
+    json.Field(key, amount);
+  }
+}
+
 }  // namespace hlotool

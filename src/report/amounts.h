@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "base/json_writer.h"
+
 namespace hlotool {
 
 // "512", "1.25 G".
@@ -11,5 +13,8 @@ std::string FormatAmount(double amount);
 std::string FormatBytes(double bytes);
 // "1200": every digit, as far as a double has them.
 std::string FormatCount(double count);
+
+// Without an exponent where it fits, so that programs read an integer.
+void WriteAmount(JsonWriter& json, std::string_view key, double amount);
 
 }  // namespace hlotool

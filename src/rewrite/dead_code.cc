@@ -1,5 +1,6 @@
 #include "rewrite/dead_code.h"
 
+#include "ir/op_roles.h"
 #include "ir/rules/in_flight.h"
 #include "ir/side_effects.h"
 #include "rewrite/rewriter.h"
@@ -16,6 +17,19 @@ std::vector<bool> CalledFrom(const Module& module, CompId caller) {
       module[id].ForEachCallee([&](CompId callee) { is_called[Index(callee)] = true; });
   }
   return is_called;
+}
+
+std::vector<bool> RunOnArrays(const Module& module) {
+  std::vector<bool> runs(module.computations().size());
+  runs[Index(module.entry)] = true;
+  for (size_t i = runs.size(); i-- > 0;) {
+    if (!runs[i]) continue;
+    for (const InstId id : module.computations()[i].instructions) {
+      if (RunsCallees(module[id].opcode))
+        module[id].ForEachCallee([&](CompId callee) { runs[Index(callee)] = true; });
+    }
+  }
+  return runs;
 }
 
 void DropUncalled(Module& module) {
@@ -51,8 +65,16 @@ void DropDeadCode(Module& module) {
       if (!is_live[Index(id)]) rewriter.Remove(id);
     }
   }
+  std::vector<bool> is_called(module.computations().size());
+  is_called[Index(module.entry)] = true;
+  for (size_t i = is_called.size(); i-- > 0;) {
+    if (!is_called[i]) rewriter.Remove(static_cast<CompId>(i));
+    for (const InstId id : module.computations()[i].instructions) {
+      if (is_called[i] && is_live[Index(id)])
+        module[id].ForEachCallee([&](CompId callee) { is_called[Index(callee)] = true; });
+    }
+  }
   rewriter.Finish();
-  DropUncalled(module);
 }
 
 }  // namespace hlotool

@@ -30,6 +30,9 @@ class Editor {
     At(id).attributes = module_.KeepAttributes(opcode, attributes);
   }
   void SetShape(InstId id, const Shape& shape) { At(id).shape = module_.store().Intern(shape); }
+  // The caller keeps the text alive, and the names apart.
+  void Rename(InstId id, std::string_view name) { At(id).name = name; }
+  void Rename(CompId id, std::string_view name) { At(id).name = name; }
   void SetMetadata(InstId id, const Metadata* metadata) { At(id).metadata = metadata; }
   // For every attribute that holds shapes too.
   void MapShapes(InstId id, ShapeMap& map) {

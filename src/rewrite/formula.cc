@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/float_bits.h"
+#include "ir/literal.h"
 
 namespace hlotool::formula {
 namespace {
@@ -27,7 +28,34 @@ Value Value::Scalar(double number) const {
 
 Value Value::Scalar(int64_t number) const {
   if (IsFloat(ComponentType(type()))) return Scalar(static_cast<double>(number));
-  return {*builder_, builder_->Scalar(type(), type() == ElementType::kPred ? number != 0 : number)};
+  if (type() == ElementType::kPred) return {*builder_, builder_->Scalar(type(), number != 0)};
+  const int spare = 64 - BitWidth(type());
+  const uint64_t top = static_cast<uint64_t>(number) << spare;
+  return {*builder_, builder_->Scalar(type(), IsSigned(type()) ? static_cast<int64_t>(top) >> spare
+                                                               : top >> spare)};
+}
+
+const Literal* Value::literal() const {
+  const Module& module = builder_->module();
+  const Instruction* inst = &module[id_];
+  if (inst->opcode == Opcode::kBroadcast && module.shape(inst->operands[0]).is_scalar())
+    inst = &module[inst->operands[0]];
+  if (inst->opcode != Opcode::kConstant) return nullptr;
+  const Literal& literal = inst->Get(attr::kValue);
+  return literal.content == Literal::Content::kFull ? &literal : nullptr;
+}
+
+const Literal* Value::uniform() const {
+  const Literal* found = literal();
+  return found != nullptr && found->shape->ElementCount() == 1 ? found : nullptr;
+}
+
+Value Emit(Builder& builder, Opcode opcode, const Values& operands,
+           std::vector<Attribute> attributes, const std::optional<Shape>& shape) {
+  InstList ids;
+  for (const Value operand : operands) ids.push_back(operand.id());
+  return {builder, builder.Add(opcode, ids, std::move(attributes),
+                               shape ? builder.module().store().Intern(*shape) : nullptr)};
 }
 
 Value Value::Spread(Value other) const {

@@ -3,13 +3,18 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <initializer_list>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
 #include "rewrite/builder.h"
 
 namespace hlotool::formula {
+
+using hlotool::Iota;
+using hlotool::Select;
 
 class Value {
  public:
@@ -19,6 +24,20 @@ class Value {
   InstId id() const { return id_; }
   const Shape& shape() const { return builder_->module().shape(id_); }
   ElementType type() const { return shape().type; }
+
+  const Dims& dims() const { return shape().dims; }
+  int64_t rank() const { return shape().rank(); }
+  int64_t size() const { return *shape().ElementCount(); }
+
+  // For an op that is added beside this value.
+  template <class T>
+  Attribute Attr(AttrKey<T> key, std::type_identity_t<T> value) const {
+    return builder_->module().MakeAttribute(key, std::move(value));
+  }
+  // Its literal, if it is a constant or the broadcast of a scalar one.
+  const Literal* literal() const;
+  // The literal of the number, if it is known to have one number in every element.
+  const Literal* uniform() const;
 
   // A scalar of this value's type. An integer is exact, where a double may not be.
   Value Scalar(double number) const;
@@ -36,6 +55,12 @@ class Value {
   Builder* builder_;
   InstId id_;
 };
+
+using Values = std::vector<Value>;
+
+// Any op. Without a shape, its rule infers one.
+Value Emit(Builder& builder, Opcode opcode, const Values& operands,
+           std::vector<Attribute> attributes = {}, const std::optional<Shape>& shape = {});
 
 // An elementwise op whose rule infers its shape.
 Value Apply(Opcode opcode, std::initializer_list<Value> operands,
@@ -110,6 +135,11 @@ inline Value Sin(Value x) { return Apply(Opcode::kSine, {x}); }
 inline Value Cos(Value x) { return Apply(Opcode::kCosine, {x}); }
 inline Value Real(Value x) { return Apply(Opcode::kReal, {x}); }
 inline Value Imag(Value x) { return Apply(Opcode::kImag, {x}); }
+inline Value Ceil(Value x) { return Apply(Opcode::kCeil, {x}); }
+inline Value Rsqrt(Value x) { return Apply(Opcode::kRsqrt, {x}); }
+inline Value RoundToEven(Value x) { return Apply(Opcode::kRoundNearestEven, {x}); }
+inline Value IsNan(Value x) { return Compare(Direction::kNe, x, x); }
+inline Value Conjugate(Value x) { return IsComplex(x.type()) ? MakeComplex(Real(x), -Imag(x)) : x; }
 inline Value IsFinite(Value x) { return Apply(Opcode::kIsFinite, {x}); }
 
 template <class A, class B>
@@ -122,12 +152,49 @@ Value Select(Value condition, A if_true, B if_false) {
 Value Convert(Value x, ElementType type);
 Value Bitcast(Value x, ElementType type);
 
+// Of a float with infinities: whether it is below zero or is -0.
+inline Value IsNegative(Value x) { return (x < 0) | (1 / x < 0); }
+inline Value CopySign(Value size, Value sign) { return Select(IsNegative(sign), -size, size); }
+
 // formula_arrays.cc. Those that would change nothing give `x` itself.
 Value Iota(Builder& builder, const Shape& shape, int64_t dimension);
+// The s32 position of each element of `x` along a dimension.
+Value Positions(Value x, int64_t dimension);
+Value Constant(Builder& builder, ElementType type, const Dims& dims,
+               const std::function<double(int64_t)>& element);
 Value Reshape(Value x, const Dims& dims);
+// As [the dimensions before, this one, those after].
+Value AroundDimension(Value x, int64_t dimension);
 Value Transpose(Value x, const Dims& permutation);
+// Transposed so that the lists follow each other, and reshaped to one dimension for each.
+Value Grouped(Value x, const std::vector<Dims>& groups);
+// Dimension i of `x` becomes dimension `places[i]`, in any order.
+Value Broadcast(Value x, const Dims& dims, const Dims& places = {});
+Value Reverse(Value x, const Dims& dimensions);
+Value Slice(Value x, SliceRanges ranges);
 Value SliceInDimension(Value x, int64_t dimension, int64_t start, int64_t limit,
                        int64_t stride = 1);
-Value Concatenate(std::span<const Value> parts, int64_t dimension);
+Value Pad(Value x, Value filler, Padding padding);
+Value PadInDimension(Value x, Value filler, int64_t dimension, PadDimension amounts);
+Value Concatenate(const Values& parts, int64_t dimension);
+// These two take a scalar `start`.
+Value DynamicSlice(Value x, int64_t dimension, Value start, int64_t size = 1);
+Value DynamicUpdate(Value x, int64_t dimension, Value start, Value update);
+// Of [rows, columns], by [count] indices.
+Value TakeRows(Value table, Value indices);
+// [batch, rows, depth] times [batch, depth, columns], or both without the batch, at full precision.
+Value MatrixProduct(Value lhs, Value rhs);
+
+Value Tuple(Builder& builder, const Values& elements);
+// The elements of a tuple, or else the value itself.
+Values Elements(Value x);
+// The reverse: one value stands for itself.
+Value Together(const Values& parts);
+
+// The dimensions below `rank` that are in none of the lists.
+Dims OtherDimensions(int64_t rank, std::initializer_list<Dims> lists);
+Dims Joined(std::initializer_list<Dims> lists);
+Dims WithSize(Dims dims, int64_t dimension, int64_t size);
+int64_t Product(std::span<const int64_t> sizes);
 
 }  // namespace hlotool::formula

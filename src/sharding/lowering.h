@@ -4,7 +4,7 @@
 #include <span>
 
 #include "rewrite/builder.h"
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 
 namespace hlotool {
 

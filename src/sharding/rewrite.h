@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ir/module.h"
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 
 namespace hlotool {
 

@@ -8,7 +8,7 @@
 
 #include "ir/module.h"
 #include "ir/shardy.h"
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 
 namespace hlotool {
 

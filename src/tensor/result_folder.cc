@@ -19,15 +19,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kResultPrefix = "result-";
+std::string ResultFileName(std::string_view stem, size_t index) { return Format("{}-{}.npy", stem, index); }
 
-std::string ResultFileName(size_t index) { return Format("{}{}.npy", kResultPrefix, index); }
-
-std::optional<size_t> ResultIndexOf(const std::string& name) {
-  if (!name.starts_with(kResultPrefix)) return std::nullopt;
+std::optional<size_t> ResultIndexOf(std::string_view stem, const std::string& name) {
+  if (name.size() <= stem.size()) return std::nullopt;
   size_t index = 0;
-  std::from_chars(name.data() + kResultPrefix.size(), name.data() + name.size(), index);
-  return name == ResultFileName(index) ? std::optional(index) : std::nullopt;
+  std::from_chars(name.data() + stem.size() + 1, name.data() + name.size(), index);
+  return name == ResultFileName(stem, index) ? std::optional(index) : std::nullopt;
 }
 
 // Errors name `target`, since the user has never heard of the draft.
@@ -41,10 +39,10 @@ void WriteDraft(const Tensor& result, const fs::path& draft, const fs::path& tar
 
 }  // namespace
 
-ResultFolder::ResultFolder(std::string path) : path_(std::move(path)), new_folders_(path_) {
+ResultFolder::ResultFolder(std::string path, std::string_view stem) : path_(std::move(path)), stem_(stem), new_folders_(path_) {
   if (access(path_.c_str(), W_OK) != 0) FailToWrite(path_);
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-    const std::optional<size_t> index = ResultIndexOf(entry.path().filename());
+    const std::optional<size_t> index = ResultIndexOf(stem_, entry.path().filename());
     if (!index) continue;
     if (fs::is_directory(entry.symlink_status()))
       throw Failure("{} is a folder; remove it, or choose another place", entry.path().native());
@@ -66,9 +64,9 @@ void ResultFolder::Replace(std::span<const Tensor> results) {
     const Uninterrupted scope;
     folder = MakeDraft(OutputDraft::Kind::kFolder, path_, path_);
     for (size_t i = 0; i < results.size(); ++i)
-      drafts.push_back(fs::path(folder.path) / ResultFileName(i));
+      drafts.push_back(fs::path(folder.path) / ResultFileName(stem_, i));
   }
-  const auto target = [&](size_t index) { return fs::path(path_) / ResultFileName(index); };
+  const auto target = [&](size_t index) { return fs::path(path_) / ResultFileName(stem_, index); };
   for (size_t i = 0; i < results.size(); ++i) WriteDraft(results[i], drafts[i], target(i));
 
   const Uninterrupted all_or_none;

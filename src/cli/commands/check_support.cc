@@ -24,11 +24,7 @@ class SupportCheck final : public Command {
     options.Value("--device", "NAME|FILE.toml", device_,
                   "The chip: its memory, and what it has of the backend's ops");
     options.Flag("--all", all_, "List every instruction found, not only what fits a screen");
-    options.Choice("--fail-on", fail_on_,
-                   {{"unsupported", Verdict::kUnsupported},
-                    {"unknown", Verdict::kUnknown},
-                    {"caveat", Verdict::kCaveat}},
-                   "The mildest verdict that gives exit status 1");
+    DeclareFailOn(options, fail_on_, "The mildest verdict that gives exit status 1");
     options.Value("--allow-custom-call", "GLOB", allowed_targets_,
                   "Take custom-call targets that match as supported");
     baseline_.Declare(options);

@@ -6,21 +6,12 @@
 
 #include "base/checked.h"
 #include "ir/devices.h"
+#include "ir/participants.h"
 
 namespace hlotool {
 namespace {
 
 using Form = ReplicaGroups::Form;
-
-enum class Scope : uint8_t { kReplicas, kPartitions, kReplicasInAllPartitions, kDevices };
-
-Scope ScopeOf(const OpChecker& op) {
-  if (!op.Has(attr::kChannelId)) return Scope::kReplicas;
-  if (op.Get(attr::kUseGlobalDeviceIds)) return Scope::kDevices;
-  const bool could_be_global =
-      SlotOf(op.opcode(), attr::kUseGlobalDeviceIds).presence != Presence::kIgnored;
-  return could_be_global ? Scope::kReplicasInAllPartitions : Scope::kPartitions;
-}
 
 const ReplicaGroups& GroupsOf(const OpChecker& op) { return op.Get(attr::kReplicaGroups); }
 
@@ -162,9 +153,9 @@ IdSpace IdSpaceOf(const OpChecker& op) {
   const ModuleHeader& header = op.module().header;
   const int64_t replicas = header.knows_device_counts ? header.replica_count : 1;
   const int64_t partitions = header.knows_device_counts ? header.num_partitions : 1;
-  const Scope scope = ScopeOf(op);
-  if (scope == Scope::kPartitions) return {"partition", "`num_partitions`", partitions};
-  if (scope != Scope::kDevices) return {"replica", "`replica_count`", replicas};
+  const GroupMode scope = GroupModeOf(op.inst());
+  if (scope == GroupMode::kCrossPartition) return {"partition", "`num_partitions`", partitions};
+  if (scope != GroupMode::kFlattenedId) return {"replica", "`replica_count`", replicas};
   return {"device", "`replica_count` times `num_partitions`",
           CheckedMultiply(replicas, partitions).value_or(INT64_MAX)};
 }
@@ -192,7 +183,7 @@ bool WarnOfReplicaGroups(OpChecker& op) {
 std::optional<int64_t> DevicesPerGroup(const OpChecker& op) {
   const ModuleHeader& header = op.module().header;
   const bool implicit = IsImplicit(GroupsOf(op));
-  const bool spans_partitions = ScopeOf(op) == Scope::kReplicasInAllPartitions;
+  const bool spans_partitions = GroupModeOf(op.inst()) == GroupMode::kCrossReplicaAndPartition;
   if (!header.knows_device_counts && (implicit || spans_partitions)) return std::nullopt;
   const int64_t members = implicit ? IdSpaceOf(op).count : FirstGroupSize(GroupsOf(op));
   if (!spans_partitions) return members;
@@ -209,7 +200,7 @@ Diagnostic& LabelGroups(const OpChecker& op, Diagnostic& diagnostic) {
     diagnostic.Label(where, "groups of {}", Counted(FirstGroupSize(GroupsOf(op)), space.noun));
   }
   const int64_t partitions = op.module().header.num_partitions;
-  if (ScopeOf(op) == Scope::kReplicasInAllPartitions && partitions > 1) {
+  if (GroupModeOf(op.inst()) == GroupMode::kCrossReplicaAndPartition && partitions > 1) {
     diagnostic
         .Note("with a `channel_id`, each replica takes part with its {} partitions", partitions)
         .Help("if the ids are those of devices, add `use_global_device_ids=true`");

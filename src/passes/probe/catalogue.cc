@@ -10,17 +10,22 @@
 namespace hlotool::probe {
 namespace {
 
-// $T is the element type, $U another, and $J the computation `join` with each combiner as $C.
+// $T is the element type, and $C the op of the computation `join`.
 constexpr std::string_view kFrame = R"(HloModule probe, replica_count=$R
 join { a = $T[] parameter(0)  b = $T[] parameter(1)  ROOT c = $T[] $C(a, b) }
 overwrite { a = $T[] parameter(0)  ROOT b = $T[] parameter(1) }
+twice { a = $T[] parameter(0)  b = $T[] parameter(1)  c = add(a, b)  ROOT d = multiply(c, b) }
+by_square { a = $T[] parameter(0)  b = $T[] parameter(1)  c = multiply(a, a)  d = multiply(b, b)
+  ROOT e = compare(c, d), direction=LT }
+both { a = $T[] parameter(0)  b = $T[] parameter(1)  c = $T[] parameter(2)  d = $T[] parameter(3)
+  e = add(a, c)  f = add(b, d)  ROOT g = tuple(e, f) }
 before { a = $T[] parameter(0)  b = $T[] parameter(1)  ROOT c = compare(a, b), direction=LT }
 after { a = $T[] parameter(0)  b = $T[] parameter(1)  ROOT c = compare(a, b), direction=GE }
 by_key { a = $T[] parameter(0)  b = $T[] parameter(1)  i = s32[] parameter(2)  j = s32[] parameter(3)
   ROOT c = compare(a, b), direction=LT }
 argmax { a = $T[] parameter(0)  i = s32[] parameter(1)  b = $T[] parameter(2)  j = s32[] parameter(3)
   wins = compare(a, b), direction=GE  v = select(wins, a, b)  k = select(wins, i, j)  ROOT c = tuple(v, k) }
-step { n = f32[] parameter(0)  ROOT twice = add(n, n) }
+step { n = f32[] parameter(0)  ROOT doubled = add(n, n) }
 stay { ROOT n = f32[] parameter(0) }
 goes_on { n = f32[] parameter(0)  most = f32[] constant(100)  ROOT c = compare(n, most), direction=LT }
 ENTRY main {
@@ -30,7 +35,9 @@ ENTRY main {
   line = $T[2,8,4] parameter(10)  image = $T[2,8,8,4] parameter(11)  volume = $T[2,4,4,4,4] parameter(12)
   k1 = $T[3,4,4] parameter(13)  k2 = $T[3,3,4,4] parameter(14)  k3 = $T[3,3,3,4,4] parameter(15)
   six = $T[2,2,2,2,2,2] parameter(16)  number = f32[] parameter(17)
-  zero = $T[] constant($Z)  none = s32[] constant(0)
+  k4 = $T[2,2,2,2,2,2] parameter(18)  depthwise = $T[3,3,1,4] parameter(19)
+  experts = $T[2,8,4] parameter(20)  groups = s32[2] parameter(21)  pairs = $T[8,2] parameter(22)
+  five = $T[8,5] parameter(23)  zero = $T[] constant($Z)  none = s32[] constant(0)
   ROOT r = $O
 })";
 
@@ -41,7 +48,8 @@ constexpr std::string_view kConditionalOp =
 // clang-format off
 constexpr std::string_view kProbedOps[] = {
     "compare(x, y), direction=EQ", "select(flags, x, y)", "$U[8,8] convert(x)",
-    "$U[8,8] bitcast-convert(x)", "$T[8,8] reduce-precision(x), exponent_bits=5, mantissa_bits=2",
+    "$U[8,8] bitcast-convert(x)", "$U[8,8,2] bitcast-convert(x)", "$U[8] bitcast-convert(pairs)",
+    "$T[8,8] reduce-precision(x), exponent_bits=5, mantissa_bits=2",
     "$T[8,8] broadcast(v), dimensions={1}", "$T[8,8] iota(), iota_dimension=1", "$T[4,16] reshape(x)",
     "transpose(x), dimensions={1,0}", "reverse(x), dimensions={1}", "concatenate(x, y), dimensions={0}",
     "$T[4,3] slice(x), slice={[1:5], [0:6:2]}", "pad(x, zero), padding=1_2x0_1",
@@ -50,33 +58,45 @@ constexpr std::string_view kProbedOps[] = {
     "gather(x, rows), offset_dims={1}, collapsed_slice_dims={0}, start_index_map={0}, index_vector_dim=1, slice_sizes={1,8}",
     "scatter(x, rows, y), update_window_dims={1}, inserted_window_dims={0}, scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=$J",
     "scatter(x, rows, y), update_window_dims={1}, inserted_window_dims={0}, scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=overwrite",
+    "scatter(x, y, rows, y, x), update_window_dims={1}, inserted_window_dims={0}, scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=both",
+    "scatter(x, rows, y), update_window_dims={1}, inserted_window_dims={0}, scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=twice",
     "reduce(x, zero), dimensions={1}, to_apply=$J",
+    "reduce(x, zero), dimensions={1}, to_apply=twice",
     "reduce(x, places, zero, none), dimensions={1}, to_apply=argmax",
     "reduce-window(image, zero), window={size=1x2x2x1 stride=1x2x2x1}, to_apply=$J",
     "reduce-window(image, zero), window={size=1x2x2x1 rhs_dilate=1x2x2x1}, to_apply=join",
     "reduce-window(image, zero), window={size=1x2x2x1 lhs_dilate=1x2x2x1}, to_apply=join",
+    "reduce-window(image, zero), window={size=1x2x2x1}, to_apply=twice",
+    "reduce-window(x, places, zero, none), window={size=2x2}, to_apply=argmax",
     "select-and-scatter(x, patch, zero), window={size=2x2 stride=2x2}, select=after, scatter=join",
     "sort(x), dimensions={1}, to_apply=before", "sort(x, places), dimensions={1}, to_apply=by_key",
-    "topk(x), k=2", "map(x, y), dimensions={0,1}, to_apply=join",
+    "sort(x), dimensions={1}, to_apply=by_square", "topk(x), k=2", "map(x, y), dimensions={0,1}, to_apply=join",
     "dot(x, y), lhs_contracting_dims={1}, rhs_contracting_dims={0}",
-    "f32[8,8] dot(x, y), lhs_contracting_dims={1}, rhs_contracting_dims={0}",
-    "s32[8,8] dot(x, y), lhs_contracting_dims={1}, rhs_contracting_dims={0}",
+    "$W[8,8] dot(x, y), lhs_contracting_dims={1}, rhs_contracting_dims={0}",
+    "f32[8,8] dot(x, y), lhs_contracting_dims={1}, rhs_contracting_dims={0}, algorithm=$A",
+    "$T[8,4] ragged-dot(x, experts, groups), lhs_contracting_dims={1}, rhs_contracting_dims={1}, lhs_ragged_dims={0}, rhs_group_dims={0}",
     "convolution(line, k1), window={size=3}, dim_labels=b0f_0io->b0f",
     "convolution(image, k2), window={size=3x3}, dim_labels=b01f_01io->b01f",
     "convolution(image, k2), window={size=3x3 lhs_dilate=2x2}, dim_labels=b01f_01io->b01f",
     "convolution(image, k2), window={size=3x3 rhs_dilate=2x2}, dim_labels=b01f_01io->b01f",
+    "$W[2,6,6,4] convolution(image, k2), window={size=3x3}, dim_labels=b01f_01io->b01f",
+    "convolution(image, depthwise), window={size=3x3}, dim_labels=b01f_01io->b01f, feature_group_count=4",
+    "convolution(image, k2), window={size=3x3}, dim_labels=b01f_01io->b01f, batch_group_count=2",
+    "convolution(six, k4), window={size=2x2x2x2}, dim_labels=b0123f_0123io->b0123f",
     "convolution(volume, k3), window={size=3x3x3}, dim_labels=b012f_012io->b012f",
-    "fft(x), fft_type=FFT, fft_length={8}", "fft(x), fft_type=IFFT, fft_length={8}",
-    "fft(x), fft_type=RFFT, fft_length={8}", "fft(x), fft_type=IRFFT, fft_length={14}",
+    "fft(x), fft_type=$F, fft_length={8}", "fft(x), fft_type=$F, fft_length={8,8}",
+    "fft(five), fft_type=$F, fft_length={5}", "fft(five), fft_type=$F, fft_length={8,5}",
+    "fft(five), fft_type=IRFFT, fft_length={8}", "fft(five), fft_type=IRFFT, fft_length={8,8}",
+    "fft(x), fft_type=IRFFT, fft_length={14}", "fft(x), fft_type=IRFFT, fft_length={8,14}",
     "cholesky(x), lower=true",
     "triangular-solve(x, y), left_side=true, lower=true, transpose_a=NO_TRANSPOSE",
     "batch-norm-inference(x, v, v, v, v), epsilon=0.001, feature_index=1",
     "batch-norm-training(x, v, v), epsilon=0.001, feature_index=1",
     "batch-norm-grad(x, v, v, v, y), epsilon=0.001, feature_index=1",
     "$T[8,8] rng(zero, s), distribution=rng_uniform", "$T[8,8] rng(zero, s), distribution=rng_normal",
-    "(u64[2], u32[8,8]) rng-bit-generator(state), algorithm=rng_default",
-    "(u64[2], u32[8,8]) rng-bit-generator(state), algorithm=rng_three_fry",
-    "(u64[2], u32[8,8]) rng-bit-generator(state), algorithm=rng_philox",
+    "(u64[2], $T[8,8]) rng-bit-generator(state), algorithm=rng_default",
+    "(u64[2], $T[8,8]) rng-bit-generator(state), algorithm=rng_three_fry",
+    "(u64[2], $T[8,8]) rng-bit-generator(state), algorithm=rng_philox",
     "add(six, six)", "transpose(six), dimensions={5,4,3,2,1,0}", "$T[8,8] reshape(six)",
     "reduce(six, zero), dimensions={2}, to_apply=join",
     "$T[8,8] all-reduce(x), replica_groups={{0,1}}, to_apply=$J",
@@ -91,11 +111,32 @@ constexpr std::string_view kProbedTypes[] = {
     "pred", "s4", "u4", "s8", "u8", "s16", "u16", "s32", "u32", "s64", "u64", "f4e2m1fn", "f8e4m3fn",
     "f8e4m3fnuz", "f8e5m2", "f8e8m0fnu", "f16", "bf16", "f32", "f64", "c64", "c128"};
 // clang-format on
-constexpr std::string_view kProbedCombiners[] = {"add",     "multiply", "maximum",
-                                                 "minimum", "and",      "or"};
+constexpr std::string_view kProbedCombiners[] = {"add", "multiply", "maximum", "minimum",
+                                                 "and", "or",       "xor"};
+constexpr std::string_view kTransforms[] = {"FFT", "IFFT", "RFFT"};
+constexpr std::string_view kAccumulators[] = {"s32", "f32", "f64"};
+constexpr std::string_view kCommonAlgorithms[] = {"dot_bf16_bf16_f32", "dot_bf16_bf16_f32_x3",
+                                                  "dot_tf32_tf32_f32"};
+
+// An op that has one of these marks is asked about with each of the words.
+struct Variation {
+  std::string_view mark;
+  std::span<const std::string_view> words;
+};
+constexpr Variation kVariations[] = {{"$U", kProbedTypes},
+                                     {"$W", kAccumulators},
+                                     {"$A", kCommonAlgorithms},
+                                     {"$F", kTransforms}, {"$J", kProbedCombiners}};
+
+// XLA's verifier lets some ops on bits pass on other types, which no framework writes.
+bool IsMeaningful(std::string_view op, std::string_view type) {
+  const bool is_on_bits = op.starts_with("shift-") || op.starts_with("mulhi") ||
+                          op.find("rng-bit-generator") != op.npos;
+  return !is_on_bits || IsInteger(*FindElementType(type));
+}
 
 std::optional<Module> Instantiate(std::string_view op, std::string_view type,
-                                  std::string_view other = "", std::string_view combiner = "add") {
+                                  std::string_view word = "") {
   const bool is_collective =
       op.find("replica_groups") != op.npos || op.find("source_target") != op.npos;
   const std::string zero = type.starts_with('c')
@@ -105,8 +146,10 @@ std::optional<Module> Instantiate(std::string_view op, std::string_view type,
       std::string(kFrame),
       {{"$O", std::string(op)}, {"$R", is_collective ? "2" : "1"}, {"$Z", zero}});
   absl::StrReplaceAll({{"$T", std::string(type)},
-                       {"$U", std::string(other)},
-                       {"$C", std::string(combiner)},
+                       {"$U", std::string(word)},
+                       {"$W", std::string(word)},
+                       {"$A", std::string(word)}, {"$F", std::string(word)},
+                       {"$C", std::string(op.find("$J") != op.npos ? word : "add")},
                        {"$J", "join"}},
                       &text);
   Diagnostics found;
@@ -139,15 +182,15 @@ Samples CatalogueOfKinds() {
     if (module) AddKindsOf(*module, samples);
   };
   for (const std::string& op : ops) {
+    const auto* variation = std::ranges::find_if(
+        kVariations, [&](const Variation& one) { return op.find(one.mark) != op.npos; });
     for (const std::string_view type : kProbedTypes) {
-      if (op.find("$U") != op.npos) {
-        for (const std::string_view other : kProbedTypes) add(Instantiate(op, type, other));
-      } else if (op.find("$J") != op.npos) {
-        for (const std::string_view combiner : kProbedCombiners)
-          add(Instantiate(op, type, "", combiner));
-      } else {
+      if (!IsMeaningful(op, type)) continue;
+      if (variation == std::end(kVariations)) {
         add(Instantiate(op, type));
+        continue;
       }
+      for (const std::string_view word : variation->words) add(Instantiate(op, type, word));
     }
   }
   return samples;

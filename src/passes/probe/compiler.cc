@@ -2,21 +2,16 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 
-#include <atomic>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <sstream>
 
 #include "base/escape.h"
 #include "base/failure.h"
 #include "base/stable_hash.h"
-#include "base/subprocess.h"
 #include "passes/probe/kinds.h"
-#include "printer/printer.h"
-#include "proto/writer.h"
-#include "stablehlo/writer.h"
 
 namespace hlotool::probe {
 namespace {
@@ -36,12 +31,14 @@ std::string MessageIn(const std::string& output, const std::string& path) {
     if (chosen.empty() || is_error) chosen = line;
     if (is_error) break;
   }
-  return Printable(chosen.substr(0, kLongest));
+  // MLIR goes on with the whole op.
+  return Printable(chosen.substr(0, std::min({chosen.find(": %"), chosen.find(": \""), kLongest})));
 }
 
 }  // namespace
 
-Compiler::Compiler(CompilerOptions options) : options_(std::move(options)) {
+Compiler::Compiler(CompilerOptions options) 
+    : options_(std::move(options)), program_(options_.program, SuffixOf(options_.form)) {
   if (std::ifstream earlier(options_.journal); earlier) {
     std::string line;
     if (std::getline(earlier, line) && line != kJournalHeading)
@@ -52,42 +49,19 @@ Compiler::Compiler(CompilerOptions options) : options_(std::move(options)) {
         answers_[line.substr(0, tab)] = line.substr(tab + 1);
     }
   }
-  std::string folder = std::filesystem::temp_directory_path() / "hlotool-probe-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr)
-    throw Failure("cannot make {}: {}", folder, std::strerror(errno));
-  folder_ = folder;
-}
-
-Compiler::~Compiler() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
 }
 
 std::optional<std::string> Compiler::Spell(const Module& module) const {
-  if (options_.form == ModuleForm::kHlo) return PrintModule(module);
   Diagnostics ignored;
-  if (options_.form == ModuleForm::kProto) return WriteProto(module, ignored, {});
-  const std::optional<TextBuffer> text = WriteStablehlo(module, ignored);
-  return text ? std::optional(std::string(text->view())) : std::nullopt;
+  return WriteModule(module, options_.form, ignored);
 }
 
-std::optional<std::string> Compiler::Run(const std::string& module) const {
-  constexpr const char* kSuffixes[] = {".hlo", ".mlir", ".pb"};
-  static std::atomic<uint64_t> count = 0;
-  const std::string path =
-      folder_ / Format("probe-{}{}", ++count, kSuffixes[static_cast<size_t>(options_.form)]);
-  if (!(std::ofstream(path, std::ios::binary) << module << std::flush))
-    throw Failure("cannot write {}: {}", path, std::strerror(errno));
-  std::vector<std::string> command;
-  for (const std::string& word : options_.command)
-    command.push_back(absl::StrReplaceAll(word, {{"{}", path}}));
-  const ProgramResult result =
-      RunProgram(command, std::chrono::duration<double>(options_.timeout_seconds));
-  std::filesystem::remove(path);
+std::optional<std::string> Compiler::Run(const std::string& module) {
+  const ProgramResult result = program_.RunOn(module);
   if (result.succeeded()) return std::nullopt;
   if (result.end == ProgramResult::End::kTimedOut)
-    return Format("The compiler did not finish in {} seconds.", options_.timeout_seconds);
-  const std::string message = MessageIn(result.output, path);
+    return Format("The compiler did not finish in {} seconds.", options_.program.timeout_seconds);
+  const std::string message = MessageIn(result.output, result.path);
   // A shell reports its child's signal so.
   constexpr int kSignalBase = 128;
   if (result.end == ProgramResult::End::kCrashed ||
@@ -117,8 +91,8 @@ void Compiler::CheckThatItAnswers() {
 }
 
 std::optional<std::string> Compiler::Ask(const std::string& module) {
-  const std::string key = StableHash(Format("{}\n{}\n{}", absl::StrJoin(options_.command, "\n"),
-                                            options_.timeout_seconds, module));
+  const std::string key = StableHash(Format("{}\n{}\n{}", absl::StrJoin(options_.program.command, "\n"),
+                                            options_.program.timeout_seconds, module));
   std::unique_lock lock(mutex_);
   if (!answers_.contains(key)) {
     lock.unlock();

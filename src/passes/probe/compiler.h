@@ -1,24 +1,20 @@
 // The user's compiler, as a program that is given a file and exits with 0 if it compiles.
 #pragma once
 
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "ir/module.h"
+#include "base/user_program.h"
+#include "passes/module_form.h"
 
 namespace hlotool::probe {
 
-enum class ModuleForm : uint8_t { kHlo, kStablehlo, kProto };
-
 struct CompilerOptions {
-  std::vector<std::string> command;  // `{}` in a word stands for the file.
+  ProgramOptions program;
   ModuleForm form = ModuleForm::kHlo;
-  double timeout_seconds = 60;
   std::string journal;  // Answers are kept in this file until Finish, so that a later run goes on.
 };
 
@@ -26,9 +22,6 @@ struct CompilerOptions {
 class Compiler {
  public:
   explicit Compiler(CompilerOptions options);
-  Compiler(const Compiler&) = delete;
-  Compiler& operator=(const Compiler&) = delete;
-  ~Compiler();
 
   // Throws Failure unless it takes a trivial module, and refuses a file that is none.
   void CheckThatItAnswers();
@@ -39,10 +32,10 @@ class Compiler {
   void Finish();
 
  private:
-  std::optional<std::string> Run(const std::string& module) const;
+  std::optional<std::string> Run(const std::string& module);
 
   CompilerOptions options_;
-  std::filesystem::path folder_;
+  UserProgram program_;
   std::mutex mutex_;
   std::map<std::string, std::string> answers_;  // By key; empty if it compiled.
   std::ofstream journal_;

@@ -1,6 +1,7 @@
 #include "passes/probe/kinds.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/escape.h"
 #include "passes/extract/extract.h"
@@ -36,18 +37,37 @@ std::string FormOf(const Facts& facts, const Instruction& inst) {
   if (operands.dynamic || facts.Result(inst).dynamic) form += "dynamic = true\n";
   if (inst.opcode == kCustomCall)
     form += Format("target = {}\n", TomlText(inst.Get(attr::kCustomCallTarget)));
-  if (IsAmong(inst.opcode, {kReduce, kReduceWindow, kScatter, kSort}))
-    form += Format("operand_count = {}\n", inst.operands.size());
+  if (IsAmong(inst.opcode, {kReduce, kReduceWindow, kScatter, kSort})) {
+    const size_t on_one_array = inst.opcode == kSort ? 1 : (inst.opcode == kScatter ? 3 : 2);
+    form += inst.operands.size() > on_one_array
+                ? Format("operand_count = {{ min = {} }}\n", on_one_array + 1)
+                : Format("operand_count = {}\n", on_one_array);
+  }
   if (IsAmong(inst.opcode, {kReduce, kReduceWindow, kScatter, kSort, kAllReduce, kReduceScatter}))
     form += Format("combiner = \"{}\"\n", facts.Combiner(inst));
   if (inst.opcode == kDot)
     form += Format("attributes.algorithm = \"{}\"\n", inst.Get(attr::kDotAlgorithm));
-  if (inst.opcode == kFft)
-    form += Format("attributes.fft_type = \"{}\"\n", inst.Get(attr::kFftType));
+  if (inst.opcode == kFft) {
+    const Dims& lengths = inst.Get(attr::kFftLength);
+    form += Format(
+        "attributes.fft_type = \"{}\"\nattributes.fft_length = {{ count = {}, powers_of_two = {:d} }}\n",
+        inst.Get(attr::kFftType), lengths.size() > 1 ? "{ min = 2 }" : "1",
+        std::ranges::all_of(lengths, std::has_single_bit<uint64_t>));
+  }
   if (inst.opcode == kRng)
     form += Format("attributes.distribution = \"{}\"\n", inst.Get(attr::kDistribution));
-  if (inst.opcode == kRngBitGenerator)
+  if (inst.opcode == kRngBitGenerator) {
     form += Format("attributes.algorithm = \"{}\"\n", inst.Get(attr::kRngAlgorithm));
+    // A rule sees the type of the state as the result's, so only `any_value` tells that of the bits.
+    const ElementType bits = inst.shape->Leaves().back()->type;
+    form += Format("{} = \"{}\"\n", bits == FirstType(*inst.shape) ? "all_values" : "any_value", bits);
+  }
+  if (inst.opcode == kConvolution) {
+    for (const auto groups : {attr::kFeatureGroupCount, attr::kBatchGroupCount}) {
+      if (inst.Has(groups) && inst.Get(groups) > 1)
+        form += Format("attributes.{} = {{ min = 2 }}\n", Info(groups.attr).name);
+    }
+  }
   if (!IsAmong(inst.opcode, {kConvolution, kReduceWindow})) return form;
   const Window& window = inst.Get(attr::kWindow);
   const auto dilates = [&](auto member) {

@@ -70,6 +70,19 @@ std::string ListLine(std::string_view key, const std::set<Item>& items) {
 
 }  // namespace
 
+Refusals WithoutIdleForms(const Refusals& refusals) {
+  const auto plain = [](Kind kind) {
+    kind.form.clear();
+    return kind;
+  };
+  std::map<Kind, std::set<bool>> outcomes;
+  for (const auto& [kind, refusal] : refusals) outcomes[plain(kind)].insert(refusal.empty());
+  Refusals general;
+  for (const auto& [kind, refusal] : refusals)
+    general.emplace(outcomes[plain(kind)].size() == 1 ? plain(kind) : kind, refusal);
+  return general;
+}
+
 std::string BackendFileText(const Heading& heading, const Refusals& refusals) {
   std::vector<LearntRule> rules;
   const auto set_of = [](ElementType type) {
@@ -97,7 +110,7 @@ std::string BackendFileText(const Heading& heading, const Refusals& refusals) {
       "type of its rule.\n"
       "format = 1\nname = {}\ndescription = \"What its compiler took of {}.\"\nmeasured = {}\ndate "
       "= {}\n",
-      TomlText(heading.name), Counted(refusals.size(), "small module"), TomlText(heading.program),
+      TomlText(heading.name), Counted(heading.questions, "small module"), TomlText(heading.program),
       heading.date);
   text += heading.extends.empty() ? "\n[default]\nverdict = \"unknown\"\nreason = \"The compiler "
                                     "was not asked about this.\"\n"

@@ -21,9 +21,12 @@ struct Heading {
   std::string extends;  // May be empty.
   std::string program;
   std::string date;
+  size_t questions = 0;
 };
 
-// learnt_file.cc: a backend file, with the ops and types that fared alike in one rule.
+// learnt_file.cc: where all the forms of an op on a type fared alike, one answer for any form.
+Refusals WithoutIdleForms(const Refusals& refusals);
+// A backend file, with the ops and types that fared alike in one rule.
 std::string BackendFileText(const Heading& heading, const Refusals& refusals);
 
 }  // namespace hlotool::probe

@@ -73,6 +73,7 @@ class RuleList {
 
 struct Backend {
   std::string name;
+  std::string path;  // Of its file, unless it is built in.
   std::string description;
   std::string version;
   std::string date;

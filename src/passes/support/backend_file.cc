@@ -152,6 +152,7 @@ std::vector<Backend> LoadBackends(const std::vector<std::string>& names,
     // Among many, a backend that names no platform is unlikely to be the device's.
     if (wanted.size() > 1 && backend.device && backend.platform != device->platform)
       backend = LoadBackend(name);
+    if (IsBackendPath(name)) backend.path = name;
     if (std::ranges::find(backends, backend.name, &Backend::name) != backends.end()) {
       throw Failure("two backends have the name `{}`; give one of them another", backend.name);
     }

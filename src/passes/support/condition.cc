@@ -92,8 +92,13 @@ Dims IsSquare(const AttrValue& value) {
   return {square ? 1 : 0};
 }
 
+Dims AreAllPowersOfTwo(const AttrValue& value) {
+  return {std::ranges::all_of(ListIn<Dims>(value), std::has_single_bit<uint64_t>) ? 1 : 0};
+}
+
 constexpr AttributePart kListParts[] = {
     {"count", Count<Dims>},
+    {"powers_of_two", AreAllPowersOfTwo},
     {"item", [](const AttrValue& value) { return ListIn<Dims>(value); }},
 };
 constexpr AttributePart kWindowParts[] = {

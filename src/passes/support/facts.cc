@@ -1,9 +1,8 @@
 #include "passes/support/facts.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
-#include <tuple>
+
+#include "ir/combiner.h"
 
 namespace hlotool {
 
@@ -15,11 +14,10 @@ void ArrayFacts::Merge(const ArrayFacts& other) {
   unbounded = unbounded || other.unbounded;
 }
 
-Facts::Facts(const Module& module) : module_(module) {
-  using Key = std::tuple<uint64_t, uint64_t, int64_t, bool, bool>;
-  absl::flat_hash_map<Key, uint32_t> kinds;
-  by_shape_.reserve(module.store().shapes().size());
-  for (const Shape* shape : module.store().shapes()) {
+void Facts::LearnNewShapes() {
+  const auto& shapes = module_.store().shapes();
+  while (by_shape_.size() < shapes.size()) {
+    const Shape* shape = shapes[by_shape_.size()];
     ArrayFacts facts;
     if (shape->is_array()) {
       facts.first_type = facts.types.set(static_cast<size_t>(shape->type));
@@ -29,9 +27,9 @@ Facts::Facts(const Module& module) : module_(module) {
     }
     for (const Shape* element : shape->elements) facts.Merge(by_shape_[Interned(*element).index]);
     by_shape_.push_back(facts);
-    const Key key(facts.types.to_ullong(), facts.first_type.to_ullong(), facts.rank, facts.dynamic,
+    const KindKey key(facts.types.to_ullong(), facts.first_type.to_ullong(), facts.rank, facts.dynamic,
                   facts.unbounded);
-    kinds_.push_back(kinds.try_emplace(key, kinds.size()).first->second);
+    kinds_.push_back(kind_numbers_.try_emplace(key, kind_numbers_.size()).first->second);
   }
 }
 
@@ -55,12 +53,9 @@ std::string_view Facts::Combiner(const Instruction& inst) const {
   }
   const auto key = inst.Has(attr::kScatter) ? attr::kScatter : attr::kToApply;
   if (!inst.Has(key)) return "";
-  const Computation& body = module_[inst.Get(key)];
-  if (body.parameters.size() != 2) return kOtherCombiner;
-  if (body.root == body.parameters[1]) return kOverwriteCombiner;
-  const Instruction& root = module_[body.root];
-  return std::ranges::is_permutation(root.operands, body.parameters) ? ToString(root.opcode)
-                                                                     : kOtherCombiner;
+  const std::optional<Opcode> sole = SoleOpOf(module_, inst.Get(key));
+  if (!sole) return kOtherCombiner;
+  return sole == kOverwrite ? kOverwriteCombiner : ToString(*sole);
 }
 
 TypeSet Facts::TypesBefore(const Instruction& inst) const {
@@ -90,7 +85,8 @@ TypeSet Facts::TypesAfter(const Instruction& inst) const {
       }
     }
   }
-  return types_after_[Index(module_.IdOf(inst))];
+  const size_t index = Index(module_.IdOf(inst));
+  return index < types_after_.size() ? types_after_[index] : Result(inst).types;
 }
 
 }  // namespace hlotool

@@ -1,9 +1,12 @@
 // What rules ask about a module's instructions, in a form that is quick to test.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <bitset>
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ir/module.h"
@@ -30,7 +33,10 @@ struct ArrayFacts {
 
 class Facts {
  public:
-  explicit Facts(const Module& module);
+  explicit Facts(const Module& module) : module_(module) { LearnNewShapes(); }
+
+  // For a module that has grown since.
+  void LearnNewShapes();
 
   const Module& module() const { return module_; }
 
@@ -56,7 +62,10 @@ class Facts {
   bool IsDynamicInput(const Instruction& inst) const;
 
  private:
+  using KindKey = std::tuple<uint64_t, uint64_t, int64_t, bool, bool>;
+
   const Module& module_;
+  absl::flat_hash_map<KindKey, uint32_t> kind_numbers_;
   std::vector<ArrayFacts> by_shape_;
   std::vector<uint32_t> kinds_;
   mutable std::vector<TypeSet> types_after_;  // By instruction, once a rule asks.

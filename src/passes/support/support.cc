@@ -95,14 +95,14 @@ class CauseList {
     size_t finding = 0;
   };
 
-  Place Find(const Rule& rule, std::string_view subject) {
+  Place Find(const Rule& rule, std::string_view subject, std::optional<InstId> sample) {
     const auto [entry, new_cause] = indexes_.try_emplace(&rule, CauseIndex{causes_.size()});
     if (new_cause) causes_.push_back({.rule = &rule});
     Cause& cause = causes_[entry->second.position];
     // Debian builds Abseil with a string_view of its own.
     const absl::string_view key(subject.data(), subject.size());
     const auto [finding, is_new] = entry->second.findings.try_emplace(key, cause.findings.size());
-    if (is_new) cause.findings.push_back({.subject = std::string(subject)});
+    if (is_new) cause.findings.push_back({.subject = std::string(subject), .sample = sample});
     return {entry->second.position, finding->second};
   }
 
@@ -160,7 +160,7 @@ Support CheckSupport(const SupportAnalysis& analysis, const Backend& backend,
     } else {
       AppendSubject(subject, *rule, module, facts, sample);
     }
-    places[i] = causes.Find(*rule, subject.view());
+    places[i] = causes.Find(*rule, subject.view(), group.sample);
     causes.Count(*places[i], group.count);
   }
   for (size_t i = 0; list_instructions && i < analysis.running.size(); ++i) {
@@ -168,7 +168,7 @@ Support CheckSupport(const SupportAnalysis& analysis, const Backend& backend,
   }
   if (const auto overflow = backend.device ? FindOverflow(module, *backend.device) : std::nullopt) {
     const Rule& rule = MemoryRule(overflow->is_certain);
-    const CauseList::Place place = causes.Find(rule, MemorySubject(*overflow, *backend.device));
+    const CauseList::Place place = causes.Find(rule, MemorySubject(*overflow, *backend.device), std::nullopt);
     ++support.counts[static_cast<size_t>(rule.verdict)];
     causes.Count(place, 1);
     if (list_instructions) causes.List(place, overflow->largest);

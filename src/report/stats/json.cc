@@ -1,31 +1,22 @@
-#include <cmath>
-
 #include "base/json_writer.h"
+#include "report/amounts.h"
 #include "report/stats/writer.h"
 
 namespace hlotool {
 namespace {
 
 constexpr int kSchemaVersion = 1;
-// Without an exponent where it fits, so that programs read an integer.
-void Amount(JsonWriter& json, std::string_view key, double amount) {
-  if (amount < 0x1p63 && amount == std::floor(amount)) {
-    json.Field(key, static_cast<int64_t>(amount));
-  } else {
-    json.Field(key, amount);
-  }
-}
 
 void WriteWork(JsonWriter& json, const Work& work) {
-  Amount(json, "flops", work.flops);
-  Amount(json, "transcendentals", work.transcendentals);
-  Amount(json, "bytes_accessed", work.bytes);
+  WriteAmount(json, "flops", work.flops);
+  WriteAmount(json, "transcendentals", work.transcendentals);
+  WriteAmount(json, "bytes_accessed", work.bytes);
 }
 
 void Write(JsonWriter& json, const CollectiveCost& cost) {
   json.Field("kind", cost.kind);
-  Amount(json, "count", cost.count);
-  Amount(json, "bytes", cost.bytes);
+  WriteAmount(json, "count", cost.count);
+  WriteAmount(json, "bytes", cost.bytes);
   json.Field("instructions", cost.instructions).Key("groups").Array(cost.groups);
 }
 
@@ -33,23 +24,23 @@ void Write(JsonWriter& json, const LargeArray& array) {
   json.Field("name", array.name)
       .Field("computation", array.computation)
       .Field("shape", array.shape);
-  Amount(json, "data_bytes", array.size.data);
-  Amount(json, "storage_bytes", array.size.storage);
+  WriteAmount(json, "data_bytes", array.size.data);
+  WriteAmount(json, "storage_bytes", array.size.storage);
   json.FieldOrNull("source", array.source);
 }
 
 void Write(JsonWriter& json, const Share& share) {
   json.FieldOrNull("name", share.name);
   WriteWork(json, share.work);
-  Amount(json, "collective_bytes", share.collective_bytes);
-  Amount(json, "largest_array_bytes", share.largest_array);
+  WriteAmount(json, "collective_bytes", share.collective_bytes);
+  WriteAmount(json, "largest_array_bytes", share.largest_array);
   json.Field("instructions", share.instructions);
 }
 
 void Write(JsonWriter& json, const BudgetVerdict& verdict) {
   json.Field("name", verdict.budget.name).Field("status", ToString(verdict.status));
-  Amount(json, "limit", verdict.budget.limit);
-  Amount(json, "value", verdict.value);
+  WriteAmount(json, "limit", verdict.budget.limit);
+  WriteAmount(json, "value", verdict.value);
   json.FieldOrNull("doubt", verdict.doubt);
 }
 
@@ -75,10 +66,10 @@ void WriteModule(JsonWriter& json, const ModuleStats& stats, const SummaryOption
   json.Field("file", summary.file).Field("module", summary.module);
   json.Field("instructions", summary.instructions).Field("computations", summary.computations);
   json.Key("parameters").Array(summary.parameters).Field("result", summary.result);
-  Amount(json, "parameter_bytes", summary.parameter_bytes);
-  Amount(json, "result_bytes", summary.result_bytes);
+  WriteAmount(json, "parameter_bytes", summary.parameter_bytes);
+  WriteAmount(json, "result_bytes", summary.result_bytes);
   WriteWork(json, {cost.flops, cost.transcendentals, cost.bytes_accessed});
-  Amount(json, "peak_memory", cost.peak_memory);
+  WriteAmount(json, "peak_memory", cost.peak_memory);
   WriteList(json, "collectives", cost.collectives);
   WriteList(json, "largest_arrays", summary.arrays);
   if (options.by != Breakdown::kNone) {

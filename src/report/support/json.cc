@@ -82,7 +82,8 @@ class SupportJson final : public SupportWriter {
     json_.Key("findings").BeginArray();
     for (const FindingAnswer& finding : cause.findings) {
       json_.BeginObject().Field("subject", finding.subject).Field("count", finding.count);
-      json_.Field("baseline_count", finding.baseline_count).Key("instructions").BeginArray();
+      json_.Field("baseline_count", finding.baseline_count);
+      json_.Field("has_rewrite", finding.has_rewrite).Key("instructions").BeginArray();
       for (const Site& site : finding.sites) AddSite(site);
       json_.End().End();
     }

@@ -35,6 +35,8 @@ class TextWriter final : public SupportWriter {
       advice += (advice.empty() ? "\n" : "") + Paragraph(text, "");
       if (!code.empty()) advice += Format("  {}\n", code);
     }
+    if (const auto fix = LegalizeAdvice(file, module))
+      advice += Format("\n{}  {}\n", Paragraph(fix->text, ""), fix->code);
     const size_t lines = kScreenLines - std::min(LineCount(advice), kScreenLines / 2);
     const bool several = module.backends.size() > 1;
     if (several) WriteSection(MatrixText(file, module, style_, lines));

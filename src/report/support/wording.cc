@@ -8,6 +8,16 @@
 namespace hlotool {
 namespace {
 
+std::string ShellWord(std::string_view text) {
+  const bool is_plain = std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-./+:@").find(c) != std::string_view::npos;
+  });
+  if (is_plain) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
 constexpr size_t kLongestScope = 160;
 
 // By verdict.
@@ -127,6 +137,30 @@ std::optional<Advice> WrongPlatformAdvice(std::span<const BackendAnswer> answers
       Format("jax.jit(f).trace(*args).lower(lowering_platforms=('{}',)).as_text(debug_info=True)",
              Printable(backend.platform));
   return advice;
+}
+
+std::optional<Advice> LegalizeAdvice(const FileAnswer& file, const ModuleAnswer& module) {
+  if (module.backends.size() != 1) return std::nullopt;
+  const BackendAnswer& answer = module.backends[0];
+  size_t findings = 0;
+  size_t fixable = 0;
+  Verdict mildest = Verdict::kUnsupported;
+  for (const CauseAnswer& cause : answer.causes) {
+    // A caveat is no reason to change a model that has worse.
+    if (cause.rule->verdict == Verdict::kCaveat && answer.verdict != Verdict::kCaveat) continue;
+    const size_t count = std::ranges::count(cause.findings, true, &FindingAnswer::has_rewrite);
+    findings += cause.findings.size();
+    fixable += count;
+    if (count > 0) mildest = cause.rule->verdict;
+  }
+  if (fixable == 0) return std::nullopt;
+  const Backend& backend = *answer.backend;
+  return Advice{
+      Format("legalize has a rewrite for {} of {}:", fixable, Counted(findings, "finding")),
+      Printable(Format("hlotool legalize {} --backend {}{}",
+                       ShellWord(file.name == "<stdin>" ? "-" : file.name),
+                       ShellWord(backend.path.empty() ? backend.name : backend.path),
+                       mildest == Verdict::kUnsupported ? "" : Format(" --fail-on {}", mildest)))};
 }
 
 std::vector<Advice> AdviceFor(const ModuleAnswer& module) {

@@ -36,11 +36,13 @@ std::vector<const Site*> Examples(const CauseAnswer& cause, size_t most);
 
 struct Advice {
   std::string text;
-  std::string code;  // A line of Python.
+  std::string code;  // A line of Python, or a command.
 };
 
 std::optional<Advice> WrongPlatformAdvice(std::span<const BackendAnswer> answers);
-// That, and how to get metadata, where they apply.
+// For one backend: how many findings `legalize` has a rewrite for, and the command.
+std::optional<Advice> LegalizeAdvice(const FileAnswer& file, const ModuleAnswer& module);
+// The wrong platform, and how to get metadata, where they apply.
 std::vector<Advice> AdviceFor(const ModuleAnswer& module);
 
 std::string StaleHeading(size_t count);

@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/format.h"
+#include "rewrite/element_types.h"
 #include "rewrite/decompositions/special.h"
 
 namespace hlotool {
 namespace {
 
 using formula::Value;
-
-bool IsInexact(ElementType type) { return IsFloat(type) || IsComplex(type); }
 
 // The types whose bits count up with their magnitude, in a whole number of bytes.
 bool HasOrderedBits(ElementType type) {
@@ -20,7 +18,7 @@ bool HasOrderedBits(ElementType type) {
 
 Value NextAfter(Value x, Value towards) {
   const int width = BitWidth(x.type());
-  const Value bits = Bitcast(x, *FindElementType(Format("u{}", width)));
+  const Value bits = Bitcast(x, IntegerType(width, false));
   const Value least = bits.Filled(1);
   const Value from_zero = Select(towards < 0, least | (least << (width - 1)), least);
   const Value stepped = Select((x < towards) == (x > 0), bits + 1, bits - 1);
@@ -31,12 +29,10 @@ Value NextAfter(Value x, Value towards) {
   return Select((x < towards) | (x > towards), next, Select(x == towards, towards, x + towards));
 }
 
-Value Conjugate(Value x) { return IsComplex(x.type()) ? MakeComplex(Real(x), -Imag(x)) : x; }
-
-constexpr Decomposition kFunctions[] = {
+constexpr ChloFunction kFunctions[] = {
     {.name = "atan", .unary = [](Value x) { return Atan2(x, 1); }, .takes = IsInexact},
     {.name = "bessel_i1e", .unary = formula::BesselI1e},
-    {.name = "conj", .unary = Conjugate, .takes = IsInexact, .is_exact = true},
+    {.name = "conj", .unary = formula::Conjugate, .takes = IsInexact, .is_exact = true},
     {.name = "digamma", .unary = formula::Digamma},
     {.name = "erf_inv", .unary = formula::InverseErf},
     {.name = "erfc", .unary = formula::Erfc},
@@ -55,22 +51,22 @@ constexpr Decomposition kFunctions[] = {
 
 }  // namespace
 
-const Decomposition* FindFunctionDecomposition(std::string_view name) {
-  const auto* const found = std::ranges::find(kFunctions, name, &Decomposition::name);
+const ChloFunction* FindChloFunction(std::string_view name) {
+  const auto* const found = std::ranges::find(kFunctions, name, &ChloFunction::name);
   return found != std::end(kFunctions) ? found : nullptr;
 }
 
-void Decompose(Rewriter& rewriter, InstId id, const Decomposition& decomposition) {
+void Decompose(Rewriter& rewriter, InstId id, const ChloFunction& function) {
   Builder builder = Builder::InPlaceOf(rewriter, id);
   const Instruction inst = rewriter.module()[id];
   const auto operand = [&](size_t index) {
     const Value x(builder, rewriter.Current(inst.operands[index]));
-    const bool widens = !decomposition.is_exact && IsFloat(x.type()) && BitWidth(x.type()) < 32;
+    const bool widens = !function.is_exact && IsFloat(x.type()) && BitWidth(x.type()) < 32;
     return widens ? Convert(x, ElementType::kF32) : x;
   };
   const Value x = operand(0);
   const Value result =
-      decomposition.unary != nullptr ? decomposition.unary(x) : decomposition.binary(x, operand(1));
+      function.unary != nullptr ? function.unary(x) : function.binary(x, operand(1));
   rewriter.Replace(id, Convert(result, inst.shape->type).id());
 }
 

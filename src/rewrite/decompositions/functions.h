@@ -8,7 +8,7 @@
 
 namespace hlotool {
 
-struct Decomposition {
+struct ChloFunction {
   std::string_view name;  // As in CHLO.
   formula::Value (*unary)(formula::Value) = nullptr;
   formula::Value (*binary)(formula::Value, formula::Value) = nullptr;
@@ -20,9 +20,9 @@ struct Decomposition {
 };
 
 // Null if there is none.
-const Decomposition* FindFunctionDecomposition(std::string_view name);
+const ChloFunction* FindChloFunction(std::string_view name);
 
 // Puts the function of the instruction's operands in its place.
-void Decompose(Rewriter& rewriter, InstId id, const Decomposition& decomposition);
+void Decompose(Rewriter& rewriter, InstId id, const ChloFunction& function);
 
 }  // namespace hlotool

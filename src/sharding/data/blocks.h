@@ -5,7 +5,7 @@
 #include <functional>
 #include <span>
 
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 #include "tensor/stored_array.h"
 
 namespace hlotool {

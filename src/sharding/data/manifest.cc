@@ -5,7 +5,7 @@
 
 #include "base/failure.h"
 #include "base/json_writer.h"
-#include "sharding/data/shard_devices.h"
+#include "tensor/shard_devices.h"
 #include "tensor/json_reader.h"
 
 namespace hlotool {

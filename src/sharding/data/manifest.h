@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/output.h"
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 #include "tensor/safetensors.h"
 
 namespace hlotool {

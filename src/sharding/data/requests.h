@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/output.h"
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 #include "tensor/array_file.h"
 
 namespace hlotool {

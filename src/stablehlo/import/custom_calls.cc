@@ -140,11 +140,11 @@ void ImportCustomCall(OpImport& op) {
 
 // An op of CHLO is a custom call until the whole module stands, and then it is decomposed.
 void ImportDecomposed(OpImport& op) {
-  const Decomposition& decomposition = *FindFunctionDecomposition(WithoutDialect(op.row->name));
-  op.ExpectOperands(decomposition.arity());
+  const ChloFunction& function = *FindChloFunction(WithoutDialect(op.row->name));
+  op.ExpectOperands(function.arity());
   op.ExpectArrayOperands();
   const Shape& x = op.operand(0);
-  if (!decomposition.takes(x.type))
+  if (!function.takes(x.type))
     Refuse("operand-type"_code, op.op.spans.operand(0), "`{}` does not take {}", op.name(),
            MlirName(x.type));
   if (!Matches(x, op.operand(op.operands.size() - 1)))
@@ -153,7 +153,7 @@ void ImportDecomposed(OpImport& op) {
   op.attributes = {op.With(attr::kCustomCallTarget, op.row->name)};
   const InstId placeholder =
       op.Make(Opcode::kCustomCall,
-              op.importer.Intern(x.WithType(decomposition.is_test ? ElementType::kPred : x.type)));
+              op.importer.Intern(x.WithType(function.is_test ? ElementType::kPred : x.type)));
   if (x.dynamic.empty()) op.importer.placeholders.push_back(placeholder);
   op.Bind(placeholder);
 }

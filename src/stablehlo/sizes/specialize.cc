@@ -39,7 +39,7 @@ struct Trial {
       for (const InstId id : importer.placeholders)
         Decompose(
             rewriter, id,
-            *FindFunctionDecomposition(WithoutDialect(module[id].Get(attr::kCustomCallTarget))));
+            *FindChloFunction(WithoutDialect(module[id].Get(attr::kCustomCallTarget))));
       rewriter.Finish();
     }
     // The arithmetic on sizes is now dead. A mistake among it stays for the verifier to report.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rewrite/dead_code.h"
+#include "rewrite/decompositions/control_flow.h"
 #include "rewrite/decompositions/data_movement.h"
 #include "rewrite/formula.h"
 
@@ -16,25 +17,6 @@ std::vector<Attribute> AttributesOf(const Instruction& inst) {
   std::vector<Attribute> attributes(inst.attributes.begin(), inst.attributes.end());
   std::erase_if(attributes, [](const Attribute& one) { return one.attr == Attr::kSharding; });
   return attributes;
-}
-
-// What a finished transfer or call gives, computed at once. Its start is then unused.
-std::optional<InstId> Synchronous(Builder& builder, const Instruction& done) {
-  constexpr std::pair<Opcode, Opcode> kStarted[] = {{kAllGatherStart, kAllGather},
-                                                    {kAllReduceStart, kAllReduce},
-                                                    {kCollectivePermuteStart, kCollectivePermute},
-                                                    {kCopyStart, kCopy}};
-  const Module& module = builder.module();
-  const Instruction start = module[done.operands[0]];
-  if (start.opcode == kAsyncStart &&
-      start.operands.size() == module[start.Get(attr::kCalls)].parameters.size())
-    return builder.Add(kCall, start.operands,
-                       {module.MakeAttribute(attr::kToApply, start.Get(attr::kCalls))}, done.shape);
-  for (const auto& [started, plain] : kStarted) {
-    if (start.opcode == started)
-      return builder.Add(plain, start.operands, AttributesOf(start), done.shape);
-  }
-  return std::nullopt;
 }
 
 // HLO lets a reducer have another precision than its op.

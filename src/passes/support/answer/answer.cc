@@ -5,6 +5,7 @@
 
 #include "base/locator.h"
 #include "ir/python_source.h"
+#include "passes/legalize/legalize.h"
 #include "passes/support/answer/type_origin.h"
 
 namespace hlotool {
@@ -47,6 +48,7 @@ class Describer {
           {.subject = finding.subject,
            .count = finding.count,
            .baseline_count = entry == acceptance.outgrown.end() ? 0 : entry->second,
+           .has_rewrite = finding.sample && HasRewrite(module_, module_[*finding.sample], *cause.rule),
            .sites = Sites(finding)});
     }
     if (detail_ == Detail::kCounts) return answer;

@@ -38,6 +38,7 @@ struct FindingAnswer {
   std::string subject;
   size_t count = 0;
   size_t baseline_count = 0;  // What the baseline allows, which is less.
+  bool has_rewrite = false;   // `legalize` is likely to fix it.
   std::vector<Site> sites;    // As many as the Detail asks for.
 };
 

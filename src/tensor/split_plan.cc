@@ -1,4 +1,4 @@
-#include "sharding/plan.h"
+#include "tensor/split_plan.h"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
-#include "base/subprocess.h"
+#include "base/user_program.h"
 
+#include <absl/strings/str_replace.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -10,6 +11,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "base/failure.h"
@@ -54,10 +57,9 @@ bool ReadSome(int pipe, int wait_ms, std::string& output) {
   return count > 0 || (count < 0 && errno == EINTR);
 }
 
-}  // namespace
-
+// `process` tells which one to kill meanwhile.
 ProgramResult RunProgram(const std::vector<std::string>& command,
-                         std::chrono::duration<double> timeout) {
+                         std::chrono::duration<double> timeout, std::atomic<int>& process) {
   constexpr int kPollMs = 50;
   std::array<int, 2> ends = {};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
@@ -69,6 +71,7 @@ ProgramResult RunProgram(const std::vector<std::string>& command,
     close(ends[0]);
     throw Failure("cannot run {}: {}", command[0], std::strerror(error));
   }
+  process = child;
   ProgramResult result;
   const auto start = std::chrono::steady_clock::now();
   int status = 0;
@@ -81,12 +84,49 @@ ProgramResult RunProgram(const std::vector<std::string>& command,
     if (!is_open) std::this_thread::sleep_for(std::chrono::microseconds(200));
     is_open = is_open && ReadSome(ends[0], kPollMs, result.output);
   }
+  process = 0;
   ReadSome(ends[0], 0, result.output);
   close(ends[0]);
   if (WIFSIGNALED(status) && result.end == ProgramResult::End::kExited)
     result.end = ProgramResult::End::kCrashed;
   result.status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
   return result;
+}
+
+}  // namespace
+
+UserProgram::UserProgram(ProgramOptions options, std::string_view suffix)
+    : options_(std::move(options)) {
+  const Uninterrupted scope;
+  folder_ = std::filesystem::temp_directory_path() / "hlotool-XXXXXX";
+  if (mkdtemp(folder_.data()) == nullptr)
+    throw Failure("cannot make {}: {}", folder_, std::strerror(errno));
+  for (size_t i = 0; i < runs_.size(); ++i)
+    runs_[i].path = Format("{}/module-{}{}", folder_, i, suffix);
+}
+
+ProgramResult UserProgram::RunOn(std::string_view contents) {
+  Run* run = runs_.data();
+  for (size_t i = 1; run->is_taken.exchange(true); ++i) run = &runs_[i % runs_.size()];
+  if (!(std::ofstream(run->path, std::ios::binary) << contents << std::flush))
+    throw Failure("cannot write {}: {}", run->path, std::strerror(errno));
+  std::vector<std::string> command;
+  for (const std::string& word : options_.command)
+    command.push_back(absl::StrReplaceAll(word, {{"{}", run->path}}));
+  ProgramResult result =
+      RunProgram(command, std::chrono::duration<double>(options_.timeout_seconds), run->process);
+  result.path = run->path;
+  run->is_taken = false;
+  return result;
+}
+
+// What the program itself wrote beside its file stays, and the folder with it.
+void UserProgram::Abandon() {
+  for (Run& run : runs_) {
+    if (const int process = run.process; process != 0) kill(-process, SIGKILL);
+    unlink(run.path.c_str());
+  }
+  rmdir(folder_.c_str());
 }
 
 }  // namespace hlotool

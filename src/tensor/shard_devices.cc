@@ -1,4 +1,4 @@
-#include "sharding/data/shard_devices.h"
+#include "tensor/shard_devices.h"
 
 #include <algorithm>
 

@@ -1,0 +1,88 @@
+#include "rewrite/shortcuts.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+#include "ir/op_roles.h"
+#include "rewrite/element_types.h"
+
+namespace hlotool {
+namespace {
+
+// What `inst` gives back of the operands of `made`, its first operand.
+std::optional<InstId> Undone(Rewriter& rewriter, const Instruction& inst, const Instruction& made) {
+  using enum Opcode;
+  const Module& module = rewriter.module();
+  switch (inst.opcode) {
+    case kGetTupleElement:
+      if (made.opcode == kTuple) return made.operands[inst.Get(attr::kIndex)];
+      break;
+    case kReal:
+    case kImag:
+      if (made.opcode == kComplex) return made.operands[inst.opcode == kReal ? 0 : 1];
+      break;
+    case kReshape:
+      if (made.opcode == kReshape) return made.operands[0];
+      break;
+    case kConvert: {
+      const ElementType between = made.shape->type;
+      const ElementType type = inst.shape->type;
+      const bool only_changes_sign =
+          IsInteger(between) && IsInteger(type) && BitWidth(between) == BitWidth(type);
+      if (made.opcode == kConvert && module.shape(made.operands[0]).type == type &&
+          (HoldsAll(between, type) || only_changes_sign))
+        return made.operands[0];
+      break;
+    }
+    default:
+      break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void TakeShortcuts(Rewriter& rewriter, size_t first_new) {
+  const Module& module = rewriter.module();
+  // Only to a bitcast does the layout of its operand matter.
+  const bool keeps_layouts =
+      std::ranges::count(module.instructions(), Opcode::kBitcast, &Instruction::opcode) > 0;
+  for (size_t i = 0; i < module.computations().size(); ++i) {
+    for (const InstId id : rewriter.Members(static_cast<CompId>(i))) {
+      const Instruction& inst = module[id];
+      if (inst.operands.size() != 1) continue;
+      const InstId operand = rewriter.Current(inst.operands[0]);
+      if (std::max(Index(id), Index(operand)) < first_new) continue;
+      const std::optional<InstId> undone = Undone(rewriter, inst, module[operand]);
+      if (!undone || inst.Has(attr::kControlPredecessors)) continue;
+      const InstId source = rewriter.Current(*undone);
+      const Shape& shape = module.shape(source);
+      if (keeps_layouts ? &shape == inst.shape : Matches(shape, *inst.shape, {.dynamism = true})) {
+        if (Index(id) >= first_new && !inst.Has(attr::kSharding)) rewriter.Share(source);
+        rewriter.Replace(id, source);
+      } else if (inst.opcode == Opcode::kReshape && shape.dynamic.empty()) {
+        rewriter.SetOperands(id, {&source, 1});
+      }
+    }
+  }
+}
+
+void SeparateChannels(Rewriter& rewriter, size_t first_new) {
+  const Module& module = rewriter.module();
+  InstList holders;
+  int64_t highest = 0;
+  for (const Instruction& inst : module.instructions()) {
+    if (!inst.Has(attr::kChannelId)) continue;
+    highest = std::max(highest, inst.Get(attr::kChannelId));
+    if (rewriter.Current(module.IdOf(inst)) == module.IdOf(inst)) holders.push_back(module.IdOf(inst));
+  }
+  absl::flat_hash_set<int64_t> taken;
+  for (const InstId id : holders) {
+    const bool is_free = taken.insert(module[id].Get(attr::kChannelId)).second;
+    if (!is_free && Index(id) >= first_new && IsCollective(module[id]))
+      rewriter.Set(id, attr::kChannelId, ++highest);
+  }
+}
+
+}  // namespace hlotool
