@@ -53,7 +53,9 @@ bool ReadSome(int pipe, int wait_ms, std::string& output) {
   pollfd ready = {pipe, POLLIN, 0};
   if (poll(&ready, 1, wait_ms) <= 0) return true;
   const ssize_t count = read(pipe, buffer.data(), buffer.size());
-  if (count > 0 && output.size() < kMostKept) output.append(buffer.data(), count);
+  if (count > 0) output.append(buffer.data(), count);
+  // A long log says most at its start and at its end.
+  if (output.size() > 32 * kMostKept) output.erase(8 * kMostKept, 16 * kMostKept);
   return count > 0 || (count < 0 && errno == EINTR);
 }
 

@@ -17,7 +17,7 @@ struct ProgramResult {
 
   End end = End::kExited;
   int status = 0;      // The exit status, or the signal.
-  std::string output;  // The start of its stdout and stderr together.
+  std::string output;  // Its stdout and stderr together, without the middle if they are long.
   std::string path;    // Of the file that it was given, which its messages may name.
 
   bool succeeded() const { return end == End::kExited && status == 0; }

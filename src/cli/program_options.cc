@@ -9,7 +9,9 @@ namespace hlotool {
 
 void ProgramChoice::Declare(Options& options, std::string_view test_help) {
   options.Value("--test", "PROGRAM", test_, test_help);
-  options.Value("-j,--jobs", "N", jobs_, "Programs to run at once; by default one for each core");
+  options.Value("-j,--jobs", "N", jobs_,
+                jobs_ == 1 ? "Programs to run at once (default 1)"
+                           : "Programs to run at once; by default one for each core");
   options.Value("--timeout", "SECONDS", options_.timeout_seconds,
                 "When a program counts as hung (default 60)");
   options.AfterDashes("COMMAND", options_.command,

@@ -11,6 +11,9 @@ namespace hlotool {
 // --test, --jobs, --timeout, and the command after `--`.
 class ProgramChoice {
  public:
+  // 0 is one for each core.
+  explicit ProgramChoice(size_t usual_jobs = 0) : jobs_(usual_jobs) {}
+
   // Comes after the command's own positionals.
   void Declare(Options& options, std::string_view test_help);
 
@@ -20,7 +23,7 @@ class ProgramChoice {
 
  private:
   std::string test_;
-  size_t jobs_ = 0;
+  size_t jobs_;
   ProgramOptions options_;
 };
 

@@ -11,11 +11,13 @@ namespace hlotool {
 
 void DeclareMaxMemory(Options& options, int64_t& max_bytes) {
   options.Custom(
-      "--max-memory", "SIZE", [&max_bytes](std::string_view text) { max_bytes = ParseByteSize(text); },
+      "--max-memory", "SIZE",
+      [&max_bytes](std::string_view text) { max_bytes = ParseByteSize(text); },
       "The most that arrays may take at one time (default 4GiB)");
 }
 
-void RefuseObstacles(const Module& module, int64_t max_bytes, const ReadOptions& read, const Console& console) {
+void RefuseObstacles(const Module& module, int64_t max_bytes, const ReadOptions& read,
+                     const Console& console) {
   const Diagnostics obstacles = FindObstacles(module, max_bytes);
   if (!obstacles.has_errors()) return;
   console.Report(obstacles, *module.source(), read.max_errors);

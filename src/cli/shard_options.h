@@ -9,8 +9,8 @@
 #include "cli/inputs.h"
 #include "cli/shared_options.h"
 #include "sharding/data/requests.h"
-#include "tensor/split_plan.h"
 #include "sharding/rewrite.h"
+#include "tensor/split_plan.h"
 
 namespace hlotool {
 

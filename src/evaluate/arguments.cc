@@ -23,7 +23,8 @@ std::string ListSlots(const Module& module, std::span<const ArgumentSlot> slots)
   return std::string(out.view());
 }
 
-Tensor ReadArgument(const std::string& path, const Module& module, const ArgumentSlot& slot, ArgumentForm form) {
+Tensor ReadArgument(const std::string& path, const Module& module, const ArgumentSlot& slot,
+                    ArgumentForm form) {
   Tensor tensor = ReadNpy(path, slot.shape->type);
   // Cutting a whole array checks its sizes, which may leave out padding.
   if (form == ArgumentForm::kWhole || Fits(tensor, *slot.shape)) return tensor;
@@ -34,13 +35,15 @@ Tensor ReadArgument(const std::string& path, const Module& module, const Argumen
 }  // namespace
 
 std::vector<Tensor> ReadArguments(const Module& module, std::span<const std::string> paths,
-                                  std::optional<uint64_t> seed, ArgumentForm form, int64_t devices) {
+                                  std::optional<uint64_t> seed, ArgumentForm form,
+                                  int64_t devices) {
   std::vector<ArgumentSlot> slots = ArgumentSlots(module);
   const std::vector<const Sharding*> shardings = ArgumentShardings(module);
   for (size_t i = 0; i < slots.size() && form != ArgumentForm::kOwn; ++i) {
     Dims dims = slots[i].shape->dims;
     if (form == ArgumentForm::kStacked) dims.insert(dims.begin(), devices);
-    if (form == ArgumentForm::kWhole && shardings[i] != nullptr) dims = WholeDims(*slots[i].shape, *shardings[i]);
+    if (form == ArgumentForm::kWhole && shardings[i] != nullptr)
+      dims = WholeDims(*slots[i].shape, *shardings[i]);
     slots[i].shape = module.store().Intern(Shape::Array(slots[i].shape->type, dims));
   }
   if (paths.size() > slots.size()) {

@@ -23,8 +23,9 @@ const Shape& FinalShape(const Instruction& inst) {
 
 Value Packaged(const Instruction& inst, std::span<const Value> own, std::vector<Value> arrays) {
   const auto as_one = [](const Shape& shape, std::vector<Value> parts) {
-    return shape.is_tuple() && parts.size() == shape.elements.size() ? Value::Tuple(std::move(parts))
-                                                                     : parts[0];
+    return shape.is_tuple() && parts.size() == shape.elements.size()
+               ? Value::Tuple(std::move(parts))
+               : parts[0];
   };
   Value result = as_one(FinalShape(inst), std::move(arrays));
   if (&FinalShape(inst) == inst.shape) return result;
@@ -48,7 +49,8 @@ Tensor SideBySide(const Instruction& inst, const Shape& whole, size_t members, P
   for (size_t i = 0; i < members; ++i) {
     const Tensor own = Convert(piece(i), whole.type);
     if (own.dims() != plan.shard_dims())
-      throw Failure("cannot run `{}`: its shapes are not those of {}", inst.name, Counted(members, "device"));
+      throw Failure("cannot run `{}`: its shapes are not those of {}", inst.name,
+                    Counted(members, "device"));
     PutTile(joined, plan, static_cast<int64_t>(i), own);
   }
   return joined;
@@ -78,9 +80,11 @@ Value RaggedRows(const Instruction& inst, const Members& members, size_t receive
       const int64_t rows = IndexAt(sender[3].array, update);
       const int64_t to = IndexAt(sender[4].array, update);
       if (rows == 0) continue;
-      if (std::min({from, rows, to}) < 0 || from > input.dims()[0] - rows || to > output.dims()[0] - rows)
+      if (std::min({from, rows, to}) < 0 || from > input.dims()[0] - rows ||
+          to > output.dims()[0] - rows)
         throw Failure("cannot run `{}`: its offsets and sizes reach outside an array", inst.name);
-      std::memcpy(output.mutable_data() + to * row_bytes, input.data() + from * row_bytes, rows * row_bytes);
+      std::memcpy(output.mutable_data() + to * row_bytes, input.data() + from * row_bytes,
+                  rows * row_bytes);
     }
   }
   return output;
@@ -95,9 +99,11 @@ std::vector<Value> Exchange(const Module& module, const Instruction& inst, const
   std::vector<std::vector<Value>> arrays(count);
   const size_t operands = inst.opcode == kRaggedAllToAll ? 1 : inst.operands.size();
   if (inst.opcode == kAllToAll && inst.shape->is_tuple() && operands != count)
-    throw Failure("cannot run `{}`: it needs an operand for each of {}", inst.name, Counted(count, "device"));
+    throw Failure("cannot run `{}`: it needs an operand for each of {}", inst.name,
+                  Counted(count, "device"));
   for (size_t k = 0; k < operands; ++k) {
-    const Shape& shape = FinalShape(inst).is_tuple() ? FinalShape(inst).element(k) : FinalShape(inst);
+    const Shape& shape =
+        FinalShape(inst).is_tuple() ? FinalShape(inst).element(k) : FinalShape(inst);
     Tensor common;
     if (inst.Has(attr::kToApply)) {
       common = Reduced({module, inst, {}, shape, runner}, members, k);
@@ -117,13 +123,14 @@ std::vector<Value> Exchange(const Module& module, const Instruction& inst, const
       } else if (inst.shape->is_tuple()) {
         arrays[to].push_back(members[k][to]);
       } else {
-        arrays[to].emplace_back(
-            SideBySide(inst, shape, count, [&](size_t from) { return share_of(members[from][k].array); }));
+        arrays[to].emplace_back(SideBySide(
+            inst, shape, count, [&](size_t from) { return share_of(members[from][k].array); }));
       }
     }
   }
   std::vector<Value> results;
-  for (size_t to = 0; to < count; ++to) results.push_back(Packaged(inst, members[to], std::move(arrays[to])));
+  for (size_t to = 0; to < count; ++to)
+    results.push_back(Packaged(inst, members[to], std::move(arrays[to])));
   return results;
 }
 

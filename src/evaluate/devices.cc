@@ -47,7 +47,8 @@ Meetings MeetingsAt(const Instruction& inst, DeviceCounts counts) {
   }
   for (const Dims& group : meetings.groups) {
     if (std::ranges::any_of(group, [&](int64_t id) { return id < 0 || id >= counts.total(); }))
-      throw Failure("cannot run `{}`: it names more than {}", inst.name, Counted(counts.total(), "device"));
+      throw Failure("cannot run `{}`: it names more than {}", inst.name,
+                    Counted(counts.total(), "device"));
   }
   if (inst.Has(attr::kSourceTargetPairs)) JoinPairs(meetings);
   for (int64_t i = 0; i < std::ssize(meetings.groups); ++i) {
@@ -94,8 +95,10 @@ class Simulation {
   bool WaitsAt(int64_t device, const Instruction& inst, const Dims& group) {
     const Instruction* own = devices_[device].awaited();
     if (own == nullptr || own == &inst) return own != nullptr;
-    if (own->opcode != inst.opcode || own->parent == inst.parent || !Matches(*own->shape, *inst.shape) ||
-        own->Get(attr::kChannelId) != inst.Get(attr::kChannelId) || EdgeOf(inst) != RegionEdge::kNone)
+    if (own->opcode != inst.opcode || own->parent == inst.parent ||
+        !Matches(*own->shape, *inst.shape) ||
+        own->Get(attr::kChannelId) != inst.Get(attr::kChannelId) ||
+        EdgeOf(inst) != RegionEdge::kNone)
       return false;
     const Meetings& meetings = MeetingsOf(*own);
     return meetings.group_of[device] >= 0 && meetings.groups[meetings.group_of[device]] == group;
@@ -107,13 +110,15 @@ class Simulation {
     const bool is_alone = meetings.group_of[device] < 0;
     const Dims group = is_alone ? Dims{device} : meetings.groups[meetings.group_of[device]];
     // From the back, since that is where those are that have yet to come.
-    if (!std::all_of(group.rbegin(), group.rend(), [&](int64_t other) { return WaitsAt(other, inst, group); }))
+    if (!std::all_of(group.rbegin(), group.rend(),
+                     [&](int64_t other) { return WaitsAt(other, inst, group); }))
       return;
     std::vector<std::span<const Value>> offers;
     std::vector<Value> all_offered;
     for (const int64_t member : group) {
       offers.push_back(devices_[member].offered());
-      if (is_watched_) all_offered.insert(all_offered.end(), offers.back().begin(), offers.back().end());
+      if (is_watched_)
+        all_offered.insert(all_offered.end(), offers.back().begin(), offers.back().end());
     }
     std::vector<Value> results;
     if (EdgeOf(inst) == RegionEdge::kExit) {
@@ -121,8 +126,9 @@ class Simulation {
     } else if (is_alone || inst.Has(attr::kSourceTargetPairs)) {
       for (const int64_t member : group) {
         const int64_t source = meetings.source_of[member];
-        results.push_back(Delivered(inst, devices_[member].offered(),
-                                    source < 0 ? std::span<const Value>() : devices_[source].offered()));
+        results.push_back(
+            Delivered(inst, devices_[member].offered(),
+                      source < 0 ? std::span<const Value>() : devices_[source].offered()));
       }
     } else {
       Interpreter reducer(shared_, {counts_, device});
@@ -139,8 +145,9 @@ class Simulation {
     std::map<std::string, Dims> by_place;
     for (const int64_t device : Iota(devices_.size())) {
       const Instruction* inst = devices_[device].awaited();
-      by_place[inst == nullptr ? "at the end of the program"
-                               : Format("at {} `{}`", inst->opcode, shared_.module.NameAsWritten(*inst))]
+      by_place[inst == nullptr
+                   ? "at the end of the program"
+                   : Format("at {} `{}`", inst->opcode, shared_.module.NameAsWritten(*inst))]
           .push_back(device);
     }
     std::string places;

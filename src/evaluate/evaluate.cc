@@ -83,7 +83,8 @@ Spread SpreadOf(const Module& module) {
       spread.counts.partitions = std::max(spread.counts.partitions, sharding.tiles.size());
   }
   const bool has_several = spread.counts.replicas > 1 || spread.counts.partitions > 1;
-  spread.is_per_device = has_several && !spread.has_manual_regions && (is_cut || spread.counts.replicas > 1);
+  spread.is_per_device =
+      has_several && !spread.has_manual_regions && (is_cut || spread.counts.replicas > 1);
   if (spread.has_collectives || spread.has_manual_regions) RequireFewDevices(spread.counts);
   return spread;
 }

@@ -18,7 +18,8 @@ namespace {
 
 using Matrix = Eigen::MatrixXcd;
 using Matrices = std::vector<Matrix>;
-using RowMajor = Eigen::Matrix<std::complex<double>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using RowMajor =
+    Eigen::Matrix<std::complex<double>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 Matrix Status(bool failed) { return Matrix::Constant(1, 1, failed ? 1 : 0); }
 
@@ -29,14 +30,18 @@ Matrices Lu(const Instruction&, Matrices in) {
   bool is_singular = false;
   for (Eigen::Index k = 0; k < swaps.rows(); ++k) {
     Eigen::Index pivot = k;
-    const auto size = [&](Eigen::Index row) { return std::abs(a(row, k).real()) + std::abs(a(row, k).imag()); };
-    for (Eigen::Index row = k + 1; row < a.rows(); ++row) pivot = size(row) > size(pivot) ? row : pivot;
+    const auto size = [&](Eigen::Index row) {
+      return std::abs(a(row, k).real()) + std::abs(a(row, k).imag());
+    };
+    for (Eigen::Index row = k + 1; row < a.rows(); ++row)
+      pivot = size(row) > size(pivot) ? row : pivot;
     swaps(k) = static_cast<double>(pivot + 1);
     a.row(k).swap(a.row(pivot));
     is_singular |= a(k, k) == 0.0;
     for (Eigen::Index row = k + 1; row < a.rows() && a(k, k) != 0.0; ++row) {
       a(row, k) /= a(k, k);
-      for (Eigen::Index column = k + 1; column < a.cols(); ++column) a(row, column) -= a(row, k) * a(k, column);
+      for (Eigen::Index column = k + 1; column < a.cols(); ++column)
+        a(row, column) -= a(row, k) * a(k, column);
     }
   }
   return {a, swaps, Status(is_singular)};
@@ -148,10 +153,13 @@ Value Factorize(const KernelCall& call) {
   const int64_t batch_rank = call.operand(0).rank() - routine.rank;
   const std::vector<const Shape*> shapes = call.result.Leaves();
   std::vector<Tensor> inputs;
-  for (const Value& operand : call.operands) inputs.push_back(Convert(operand.array, ElementType::kC128));
+  for (const Value& operand : call.operands)
+    inputs.push_back(Convert(operand.array, ElementType::kC128));
   std::vector<Tensor> outputs;
-  for (const Shape* shape : shapes) outputs.push_back(Tensor::Zeros(ElementType::kC128, shape->dims));
-  const int64_t batch = inputs[0].size() == 0 ? 0 : inputs[0].size() / MemberOf(inputs[0], batch_rank, 0).size();
+  for (const Shape* shape : shapes)
+    outputs.push_back(Tensor::Zeros(ElementType::kC128, shape->dims));
+  const int64_t batch =
+      inputs[0].size() == 0 ? 0 : inputs[0].size() / MemberOf(inputs[0], batch_rank, 0).size();
   for (int64_t i = 0; i < batch; ++i) {
     Matrices in;
     for (Tensor& input : inputs) in.emplace_back(MemberOf(input, batch_rank, i));
@@ -164,7 +172,8 @@ Value Factorize(const KernelCall& call) {
     }
   }
   std::vector<Value> results;
-  for (size_t k = 0; k < outputs.size(); ++k) results.emplace_back(Convert(outputs[k], shapes[k]->type));
+  for (size_t k = 0; k < outputs.size(); ++k)
+    results.emplace_back(Convert(outputs[k], shapes[k]->type));
   return call.result.is_tuple() ? Value::Tuple(std::move(results)) : results[0];
 }
 

@@ -22,7 +22,9 @@ std::vector<Oddity> OdditiesOf(const Tensor& tensor) {
   const Tensor wide = Convert(tensor, is_complex ? ElementType::kC128 : ElementType::kF64);
   for (int64_t i = 0, parts = is_complex ? 2 : 1; i < tensor.size() * parts; ++i) {
     const double x = wide.data<double>()[i];
-    if (!std::isfinite(x)) found[i / parts] = std::max(found[i / parts], std::isnan(x) ? Oddity::kNan : Oddity::kInfinity);
+    if (!std::isfinite(x))
+      found[i / parts] =
+          std::max(found[i / parts], std::isnan(x) ? Oddity::kNan : Oddity::kInfinity);
   }
   return found;
 }
@@ -47,7 +49,9 @@ class Suspect {
       : module_(module), step_(step), element_(element) {}
 
   bool IsElementwise() const { return Info(step_.inst->opcode).elementwise; }
-  Spot Beside(size_t operand) const { return {operand, step_.operands[operand].rank() == 0 ? 0 : element_}; }
+  Spot Beside(size_t operand) const {
+    return {operand, step_.operands[operand].rank() == 0 ? 0 : element_};
+  }
 
   // An operand's element of this oddity, without which this one would not be as odd as it is.
   std::optional<Spot> Cause(Oddity oddity) const {
@@ -80,7 +84,8 @@ class Suspect {
  private:
   bool CanRunAgain() const {
     return !IsCollective(*step_.inst) && EdgeOf(*step_.inst) == RegionEdge::kNone &&
-           step_.operands.size() == step_.inst->operands.size() && step_.inst->shape->dynamic.empty();
+           step_.operands.size() == step_.inst->operands.size() &&
+           step_.inst->shape->dynamic.empty();
   }
 
   // Runs the op again with ones at those spots.
@@ -99,7 +104,8 @@ class Suspect {
     }
     Interpreter::Shared shared(module_);
     Interpreter runner(shared, {});
-    const Value again = FindKernel(step_.inst->opcode)({module_, *step_.inst, operands, *step_.inst->shape, runner});
+    const Value again = FindKernel(step_.inst->opcode)(
+        {module_, *step_.inst, operands, *step_.inst->shape, runner});
     return OddityAt(Convert(ArraysOf(again)[step_.part], step_.result.type()), element_) >=
            OddityAt(step_.result, element_);
   }
@@ -125,15 +131,17 @@ class Tracer {
         causes.push_back(Described(array, maker, element));
         if (oddity == Oddity::kNan) next = suspect.Cause(Oddity::kInfinity);
         for (size_t i = 0; suspect.IsElementwise() && i < step.operands.size(); ++i) {
-          causes.back().operands.emplace_back(module_.NameAsWritten(module_[step.inst->operands[i]]),
-                                              ElementText(step.operands[i], suspect.Beside(i).element));
+          causes.back().operands.emplace_back(
+              module_.NameAsWritten(module_[step.inst->operands[i]]),
+              ElementText(step.operands[i], suspect.Beside(i).element));
         }
       }
       if (!next) {
         // A divisor comes last.
         for (size_t i = step.operands.size(); suspect.IsElementwise() && i-- > 0;) {
           if (!IsZeroAt(step.operands[i], suspect.Beside(i).element)) continue;
-          causes.push_back(Described(step.operands[i], BeforeMoves(step.makers[i]), suspect.Beside(i).element));
+          causes.push_back(
+              Described(step.operands[i], BeforeMoves(step.makers[i]), suspect.Beside(i).element));
           break;
         }
         return causes;
@@ -152,14 +160,16 @@ class Tracer {
     while (maker != Trace::kArgument) {
       const Trace::Step& step = trace_.steps()[maker];
       const Opcode opcode = step.inst->opcode;
-      if (opcode != kBroadcast && opcode != kReshape && opcode != kBitcast && opcode != kTranspose) break;
+      if (opcode != kBroadcast && opcode != kReshape && opcode != kBitcast && opcode != kTranspose)
+        break;
       maker = step.makers[0];
     }
     return maker;
   }
 
   OddValue Described(const Tensor& array, size_t maker, int64_t element) const {
-    OddValue odd = {.index = IndexOfElement(array.dims(), element), .value = ElementText(array, element)};
+    OddValue odd = {.index = IndexOfElement(array.dims(), element),
+                    .value = ElementText(array, element)};
     if (maker == Trace::kArgument) return odd;
     const Trace::Step& step = trace_.steps()[maker];
     odd.place = PlaceOf(module_, step, has_several_devices_);
@@ -175,7 +185,8 @@ class Tracer {
 }  // namespace
 
 NanFinder::NanFinder(const Module& module)
-    : module_(module), trace_([this](Trace::Step& step, const Tensor& result, std::span<const Tensor> operands) {
+    : module_(module),
+      trace_([this](Trace::Step& step, const Tensor& result, std::span<const Tensor> operands) {
         if (std::ranges::max(OdditiesOf(result)) == Oddity::kNone) return;
         saw_any_ = true;
         step.result = result;
@@ -190,7 +201,8 @@ std::optional<NanStory> NanFinder::Explain(const std::vector<std::vector<Tensor>
         const int64_t element = std::ranges::find(all, wanted) - all.begin();
         if (element == own[i].size()) continue;
         return NanStory{i, IndexOfElement(own[i].dims(), element), ElementText(own[i], element),
-                        Tracer(module_, trace_, results.size() > 1).CausesOf(own[i], trace_.MakerOf(own[i]), element)};
+                        Tracer(module_, trace_, results.size() > 1)
+                            .CausesOf(own[i], trace_.MakerOf(own[i]), element)};
       }
     }
   }

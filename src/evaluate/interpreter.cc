@@ -146,7 +146,8 @@ Value Interpreter::Compute(const Plan::Step& step, std::span<Value> operands) {
   if (inst.opcode == Opcode::kCustomCall && EdgeOf(inst) == RegionEdge::kEntry)
     return EnterRegion(module_, inst, operands, seat_.device % seat_.counts.partitions);
   if (step.has_dynamic_sizes)
-    return step.kernel({module_, inst, operands, shared_.dynamic_sizes.Resolve(inst, operands), *this});
+    return step.kernel(
+        {module_, inst, operands, shared_.dynamic_sizes.Resolve(inst, operands), *this});
   const KernelCall call = {module_, inst, operands, *inst.shape, *this};
   if (inst.opcode == Opcode::kConstant && inst.parent != module_.entry) {
     const auto [entry, is_new] = shared_.constants.try_emplace(&inst);

@@ -49,7 +49,8 @@ class Interpreter final : public Runner {
     absl::flat_hash_map<const Instruction*, Value> constants;  // Those that may be needed again.
   };
 
-  Interpreter(Shared& shared, DeviceSeat seat) : shared_(shared), module_(shared.module), seat_(seat) {}
+  Interpreter(Shared& shared, DeviceSeat seat)
+      : shared_(shared), module_(shared.module), seat_(seat) {}
 
   void Start(std::vector<Value> arguments) { Enter(module_.entry, arguments); }
   // Runs until it has the entry's result, or must wait for other devices.

@@ -90,7 +90,8 @@ std::optional<Tensor> KnownValues::UniformOf(InstId id) {
   if (!value || value->array.size() == 0 || value->array.type() != type) return std::nullopt;
   const Tensor& all = value->array;
   const size_t width = ByteWidth(type);
-  if (std::memcmp(all.data(), all.data() + width, all.byte_size() - width) != 0) return std::nullopt;
+  if (std::memcmp(all.data(), all.data() + width, all.byte_size() - width) != 0)
+    return std::nullopt;
   return Strided(all, {}, 0, {});
 }
 

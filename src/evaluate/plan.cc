@@ -110,7 +110,7 @@ Plan Plans::Make(const Computation& computation) {
                           .first_use = first_use,
                           .slot = slots_[Index(id)],
                           .has_dynamic_sizes = HasDynamicSizes(module_, inst),
- .meets_others = IsCollective(inst) || EdgeOf(inst) == RegionEdge::kExit});
+                          .meets_others = IsCollective(inst) || EdgeOf(inst) == RegionEdge::kExit});
   }
   plan.result = &module_.shape(computation.root);
   plan.root_slot = slots_[Index(computation.root)];

@@ -25,7 +25,8 @@ Dims WholeDims(const Shape& piece, const Sharding& sharding) {
   return SplitPlan::FromShard(piece.dims, counts, {}).whole_dims();
 }
 
-std::vector<Tensors> CutArguments(const Module& module, DeviceCounts counts, const Tensors& wholes) {
+std::vector<Tensors> CutArguments(const Module& module, DeviceCounts counts,
+                                  const Tensors& wholes) {
   const std::vector<ArgumentSlot> slots = ArgumentSlots(module);
   const std::vector<const Sharding*> shardings = ArgumentShardings(module);
   std::vector<Tensors> by_device(counts.total());
@@ -65,7 +66,8 @@ std::vector<Tensors> Unstacked(const Tensors& stacks, int64_t devices) {
   for (const Tensor& stack : stacks) {
     const Dims dims(stack.dims().begin() + 1, stack.dims().end());
     for (const int64_t device : Iota(devices))
-      by_device[device].push_back(Strided(stack, dims, device * (stack.size() / devices), RowMajorStrides(dims)));
+      by_device[device].push_back(
+          Strided(stack, dims, device * (stack.size() / devices), RowMajorStrides(dims)));
   }
   return by_device;
 }
@@ -75,7 +77,8 @@ Tensors Stacked(const std::vector<Tensors>& by_device) {
   for (size_t i = 0; i < by_device[0].size(); ++i) {
     Dims dims = by_device[0][i].dims();
     dims.insert(dims.begin(), std::ssize(by_device));
-    std::byte* next = stacks.emplace_back(Tensor::Uninitialized(by_device[0][i].type(), dims)).mutable_data();
+    std::byte* next =
+        stacks.emplace_back(Tensor::Uninitialized(by_device[0][i].type(), dims)).mutable_data();
     for (const Tensors& own : by_device) {
       if (own[i].dims() != by_device[0][i].dims())
         throw Failure("result {} has other sizes on different devices, so it cannot be stacked", i);

@@ -59,9 +59,11 @@ std::vector<const Sharding*> ShardingsOfArrays(const Instruction& inst) {
   const bool is_list = whole != nullptr && whole->kind == Sharding::Kind::kTuple;
   std::vector<const Sharding*> shardings;
   for (size_t i = 0; i < leaves.size(); ++i) {
-    const Sharding* own = !is_list ? whole : (i < whole->elements.size() ? whole->elements[i] : nullptr);
+    const Sharding* own =
+        !is_list ? whole : (i < whole->elements.size() ? whole->elements[i] : nullptr);
     const bool says_where = own != nullptr && own->kind != Sharding::Kind::kUnknown &&
-                            own->kind != Sharding::Kind::kManual && own->kind != Sharding::Kind::kUnreduced;
+                            own->kind != Sharding::Kind::kManual &&
+                            own->kind != Sharding::Kind::kUnreduced;
     if (leaves[i]->is_array()) shardings.push_back(says_where ? own : nullptr);
   }
   return shardings;

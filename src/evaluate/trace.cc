@@ -27,7 +27,8 @@ void Trace::See(const Sight& sight) {
     });
     if (is_handed_on || result.size() == 0) continue;
     makers_[{result.data(), result.rank()}] = steps_.size();
-    on_step_(steps_.emplace_back(Step{&sight.inst, part, sight.device, sight.trips, makers}), result, operands);
+    on_step_(steps_.emplace_back(Step{&sight.inst, part, sight.device, sight.trips, makers}),
+             result, operands);
   }
 }
 

@@ -21,7 +21,7 @@ LoadedFile KeepChosen(LoadedFile file, std::string_view wanted) {
   LoadedFile kept = {.source = file.source,
                      .diagnostics = file.DiagnosticsOfFile(),
                      .is_lone_module = file.is_lone_module,
- .is_proto = file.is_proto};
+                     .is_proto = file.is_proto};
   for (size_t i = 0; i < labels.size(); ++i) {
     if (!labels[i].Matches(wanted)) continue;
     kept.Add(std::move(file.modules[i]), file.DiagnosticsOfModule(i));

@@ -28,8 +28,8 @@ class Recoder {
   void Recode(CompId id) {
     for (const InstId member : InstList(module_[id].instructions)) {
       const Opcode opcode = module_[member].opcode;
-      if (opcode == Opcode::kParameter || opcode == Opcode::kCopy || opcode == Opcode::kOptBarrier ||
-          (RunsCallees(opcode) && opcode != Opcode::kScan) ||
+      if (opcode == Opcode::kParameter || opcode == Opcode::kCopy ||
+          opcode == Opcode::kOptBarrier || (RunsCallees(opcode) && opcode != Opcode::kScan) ||
           ReturnsItsOperand(MarkerOf(module_[member])))
         RecodeCarrier(member, id);
     }
@@ -52,7 +52,8 @@ class Recoder {
   void RecodeCarrier(InstId id, CompId parent) {
     Builder before = Builder::Before(rewriter_, id);
     InstList operands(module_[id].operands.begin(), module_[id].operands.end());
-    for (InstId& operand : operands) operand = Encoded(Value(before, rewriter_.Current(operand))).id();
+    for (InstId& operand : operands)
+      operand = Encoded(Value(before, rewriter_.Current(operand))).id();
     rewriter_.SetOperands(id, operands);
     const Shape& old = module_.shape(id);
     if (!Changes(old)) return;
@@ -80,12 +81,14 @@ class Recoder {
     if (!Changes(old)) return x;
     if (old.is_tuple()) {
       Values elements = Elements(x);
-      for (size_t i = 0; i < elements.size(); ++i) elements[i] = Decoded(elements[i], old.element(i));
+      for (size_t i = 0; i < elements.size(); ++i)
+        elements[i] = Decoded(elements[i], old.element(i));
       return Tuple(x.builder(), elements);
     }
     if (!has_parts_) return Convert(x, from_);
     const auto part = [&](int64_t i) {
-      return Convert(Reshape(SliceInDimension(x, old.rank(), i, i + 1), old.dims), ComponentType(from_));
+      return Convert(Reshape(SliceInDimension(x, old.rank(), i, i + 1), old.dims),
+                     ComponentType(from_));
     };
     return MakeComplex(part(0), part(1));
   }

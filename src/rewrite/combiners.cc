@@ -153,7 +153,8 @@ Value Reduce(Value x, const Dims& dimensions, Opcode opcode) {
 
 std::optional<Values> OnEachElement(CompId id, const Values& arguments, const Retype& retype) {
   const Value widest = std::ranges::max(arguments, {}, &Value::rank);
-  std::optional<Values> results = ElementwiseCopier(widest.builder(), retype).Copy(id, arguments, 0);
+  std::optional<Values> results =
+      ElementwiseCopier(widest.builder(), retype).Copy(id, arguments, 0);
   if (!results) return std::nullopt;
   for (Value& result : *results) result = widest.Spread(result);
   return results;

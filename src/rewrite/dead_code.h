@@ -9,8 +9,8 @@ namespace hlotool {
 // By computation: whether it is `caller`, or is called from it at any depth.
 std::vector<bool> CalledFrom(const Module& module, CompId caller);
 
-// By computation: whether it is the entry, or a body, a branch or a callee that works on its arrays,
-// as opposed to a recipe for joining scalars.
+// By computation: whether it is the entry, or a body, a branch or a callee that works on its
+// arrays, as opposed to a recipe for joining scalars.
 std::vector<bool> RunOnArrays(const Module& module);
 
 // Drops the computations that the entry never reaches.

@@ -149,7 +149,8 @@ Value TakeRows(Value table, Value indices) {
 Value MatrixProduct(Value lhs, Value rhs) {
   const int64_t batch = lhs.rank() - 2;
   std::vector<Attribute> attributes = {
-      lhs.Attr(attr::kLhsContractingDims, {batch + 1}), lhs.Attr(attr::kRhsContractingDims, {batch}),
+      lhs.Attr(attr::kLhsContractingDims, {batch + 1}),
+      lhs.Attr(attr::kRhsContractingDims, {batch}),
       lhs.Attr(attr::kOperandPrecision, {Precision::kHighest, Precision::kHighest})};
   for (const auto key : {attr::kLhsBatchDims, attr::kRhsBatchDims}) {
     if (batch > 0) attributes.push_back(lhs.Attr(key, {0}));

@@ -75,7 +75,8 @@ void SeparateChannels(Rewriter& rewriter, size_t first_new) {
   for (const Instruction& inst : module.instructions()) {
     if (!inst.Has(attr::kChannelId)) continue;
     highest = std::max(highest, inst.Get(attr::kChannelId));
-    if (rewriter.Current(module.IdOf(inst)) == module.IdOf(inst)) holders.push_back(module.IdOf(inst));
+    if (rewriter.Current(module.IdOf(inst)) == module.IdOf(inst))
+      holders.push_back(module.IdOf(inst));
   }
   absl::flat_hash_set<int64_t> taken;
   for (const InstId id : holders) {

@@ -19,7 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string ResultFileName(std::string_view stem, size_t index) { return Format("{}-{}.npy", stem, index); }
+std::string ResultFileName(std::string_view stem, size_t index) {
+  return Format("{}-{}.npy", stem, index);
+}
 
 std::optional<size_t> ResultIndexOf(std::string_view stem, const std::string& name) {
   if (name.size() <= stem.size()) return std::nullopt;
@@ -39,7 +41,8 @@ void WriteDraft(const Tensor& result, const fs::path& draft, const fs::path& tar
 
 }  // namespace
 
-ResultFolder::ResultFolder(std::string path, std::string_view stem) : path_(std::move(path)), stem_(stem), new_folders_(path_) {
+ResultFolder::ResultFolder(std::string path, std::string_view stem)
+    : path_(std::move(path)), stem_(stem), new_folders_(path_) {
   if (access(path_.c_str(), W_OK) != 0) FailToWrite(path_);
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
     const std::optional<size_t> index = ResultIndexOf(stem_, entry.path().filename());

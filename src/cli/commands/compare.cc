@@ -14,16 +14,19 @@ namespace {
 class CompareRuns final : public Command {
  public:
   void Declare(Options& options) override {
-    options.Value("--rtol", "X", options_.rtol, "The relative difference to allow, in place of the default");
+    options.Value("--rtol", "X", options_.rtol,
+                  "The relative difference to allow, in place of the default");
     options.Value("--atol", "X", options_.atol, "The absolute difference to allow, likewise");
     options.Value("--seed", "N", options_.seed, "Where the made-up arguments start from");
-    options.Value("-o,--output", "DIR", folder_, "If they differ, write DIR/argument-0.npy and so on");
+    options.Value("-o,--output", "DIR", folder_,
+                  "If they differ, write DIR/argument-0.npy and so on");
     DeclareMaxMemory(options, max_bytes_);
     DeclareFormat(options, format_, {ReportFormat::kText, ReportFormat::kJson});
     DeclareQuiet(options, quiet_);
     read_.Declare(options);
     options.Positional("A", names_[0], "A module").Required();
-    options.Positional("B", names_[1], "Its compiled, partitioned, legalized or edited form").Required();
+    options.Positional("B", names_[1], "Its compiled, partitioned, legalized or edited form")
+        .Required();
     options.Positional("ARGUMENT", paths_, "A .npy file for each of the first arguments");
   }
 
@@ -38,8 +41,9 @@ class CompareRuns final : public Command {
     const Module& whole = WholeOneOf(a, b);
     const Spread spread = SpreadOf(whole);
     if (!paths_.empty()) {
-      options_.given = ReadArguments(whole, paths_, 0, spread.is_per_device ? ArgumentForm::kStacked : ArgumentForm::kOwn,
-                                     spread.counts.total());
+      options_.given = ReadArguments(
+          whole, paths_, 0, spread.is_per_device ? ArgumentForm::kStacked : ArgumentForm::kOwn,
+          spread.counts.total());
       options_.given.resize(paths_.size());
     }
     std::optional<ResultFolder> folder;
@@ -47,7 +51,8 @@ class CompareRuns final : public Command {
     const ValueComparison comparison = CompareValues(a, b, options_);
     if (folder && comparison.mismatch) folder->Replace(comparison.mismatch->arguments);
     if (!quiet_ || comparison.mismatch)
-      (format_ == ReportFormat::kJson ? WriteCompareJson : WriteCompareText)(comparison, names_, console.out());
+      (format_ == ReportFormat::kJson ? WriteCompareJson : WriteCompareText)(comparison, names_,
+                                                                             console.out());
     return comparison.mismatch ? ExitCode::kNo : ExitCode::kYes;
   }
 

@@ -21,7 +21,8 @@ class LegalizeModule final : public Command {
   void Declare(Options& options) override {
     options.Value("--backend", "NAME|FILE.toml", backend_, "A built-in backend or a backend file")
         .Required();
-    options.Value("--device", "NAME|FILE.toml", device_, "The chip, where a backend's chips differ");
+    options.Value("--device", "NAME|FILE.toml", device_,
+                  "The chip, where a backend's chips differ");
     DeclareFailOn(options, options_.fail_on, "The mildest verdict to rewrite");
     options.Flag("--allow-inexact", options_.allows_inexact,
                  "Also use rewrites that change values, such as f64 to f32");
@@ -48,8 +49,9 @@ class LegalizeModule final : public Command {
     Output& output = destination_.Open(console);
     const Module& original = file.modules[0];
     Module& module = KeepUntilExit(Module(original));
-    LegalizeReport report = {file.source->name(), backend.name,
-                             Timed("legalize", [&] { return Legalize(module, backend, options_); })};
+    LegalizeReport report = {file.source->name(), backend.name, Timed("legalize", [&] {
+                               return Legalize(module, backend, options_);
+                             })};
     Timed("verify", [&] { RequireStillValid(module); });
     report.before = CostOf(original);
     report.after = CostOf(module);
@@ -63,7 +65,8 @@ class LegalizeModule final : public Command {
     }
     const bool is_done = report.done.left.empty() && !differs;
     if (!quiet_ || !is_done)
-      (format_ == ReportFormat::kJson ? WriteLegalizeJson : WriteLegalizeText)(report, console.err());
+      (format_ == ReportFormat::kJson ? WriteLegalizeJson : WriteLegalizeText)(report,
+                                                                               console.err());
     return is_done ? ExitCode::kYes : ExitCode::kNo;
   }
 

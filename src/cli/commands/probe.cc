@@ -35,8 +35,7 @@ class Probe final : public Command {
     probe::CompilerOptions asking = {program_.Settled(), form_.value_or(ModuleForm::kHlo)};
     const std::filesystem::path path = destination_.is_file() ? destination_.path() : "probed";
     probe::Heading heading = {path.stem(), ParentFrom(path),
-                                    std::filesystem::path(asking.program.command[0]).filename(),
-                                    Today()};
+                              std::filesystem::path(asking.program.command[0]).filename(), Today()};
     probe::Samples samples;
     for (const std::string& model : models_)
       probe::AddKindsOf(LoadValidModule(model, read_, console), samples);

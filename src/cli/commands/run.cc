@@ -22,8 +22,10 @@ class RunModule final : public Command {
   void Declare(Options& options) override {
     options.Value("-o,--output", "DIR", folder_, "Write DIR/result-0.npy and so on");
     options.Value("--random-arguments", "SEED", seed_, "Make up the arguments that are not given");
-    options.Flag("--stacked", stacked_, "Arguments and results have a first dimension for the device");
-    options.Flag("--first-nan", finds_nan_, "Name the instruction behind a NaN or an infinity in the result");
+    options.Flag("--stacked", stacked_,
+                 "Arguments and results have a first dimension for the device");
+    options.Flag("--first-nan", finds_nan_,
+                 "Name the instruction behind a NaN or an infinity in the result");
     DeclareMaxMemory(options, max_bytes_);
     input_.Declare(options);
     options.Positional("ARGUMENT", paths_, "A .npy file for each array among the parameters");
@@ -37,13 +39,15 @@ class RunModule final : public Command {
     const MemoryLimit limit(max_bytes_);
     const Spread spread = SpreadOf(module);
     const ArgumentForm form = FormOfArguments(module, spread);
-    Tensors arguments =
-        Timed("arguments", [&] { return ReadArguments(module, paths_, seed_, form, spread.counts.total()); });
+    Tensors arguments = Timed("arguments", [&] {
+      return ReadArguments(module, paths_, seed_, form, spread.counts.total());
+    });
     std::optional<ResultFolder> folder;
     if (folder_ != "-") folder.emplace(folder_);
     NanFinder finder(module);
     const std::vector<Tensors> by_device = Timed("evaluate", [&] {
-      return RunAs(form, module, spread.counts, std::move(arguments), finds_nan_ ? &finder.watcher() : nullptr);
+      return RunAs(form, module, spread.counts, std::move(arguments),
+                   finds_nan_ ? &finder.watcher() : nullptr);
     });
     const Tensors results = ResultsAs(form, module, by_device);
     const Phase phase("results");
@@ -62,18 +66,21 @@ class RunModule final : public Command {
  private:
   ArgumentForm FormOfArguments(const Module& module, const Spread& spread) const {
     if (stacked_ && spread.has_manual_regions)
-      throw Failure("the module is not yet partitioned, so it takes whole arrays, without --stacked");
+      throw Failure(
+          "the module is not yet partitioned, so it takes whole arrays, without --stacked");
     if (stacked_) RequireFewDevices(spread.counts);
     if (stacked_) return ArgumentForm::kStacked;
-    if (!spread.is_per_device || (!spread.has_collectives && FitsOneDevice(module))) return ArgumentForm::kOwn;
+    if (!spread.is_per_device || (!spread.has_collectives && FitsOneDevice(module)))
+      return ArgumentForm::kOwn;
     RequireFewDevices(spread.counts);
     for (const auto& [what, shardings] :
          {std::pair("argument", ArgumentShardings(module)), {"result", ResultShardings(module)}}) {
       const auto missing = std::ranges::find(shardings, nullptr);
       if (missing == shardings.end()) continue;
-      throw Failure("the module runs on {} devices, and does not say how {} {} is sharded\n"
-                    "with --stacked, each array has a first dimension for the device",
-                    spread.counts.total(), what, missing - shardings.begin());
+      throw Failure(
+          "the module runs on {} devices, and does not say how {} {} is sharded\n"
+          "with --stacked, each array has a first dimension for the device",
+          spread.counts.total(), what, missing - shardings.begin());
     }
     return ArgumentForm::kWhole;
   }
@@ -90,14 +97,17 @@ class RunModule final : public Command {
   static std::vector<Tensors> RunAs(ArgumentForm form, const Module& module, DeviceCounts counts,
                                     Tensors arguments, Watcher* watcher) {
     if (form == ArgumentForm::kOwn) return {Evaluate(module, std::move(arguments), watcher)};
-    std::vector<Tensors> pieces = form == ArgumentForm::kStacked ? Unstacked(arguments, counts.total())
-                                                                 : CutArguments(module, counts, arguments);
+    std::vector<Tensors> pieces = form == ArgumentForm::kStacked
+                                      ? Unstacked(arguments, counts.total())
+                                      : CutArguments(module, counts, arguments);
     arguments.clear();
     return EvaluateOnDevices(module, counts, std::move(pieces), watcher);
   }
 
-  static Tensors ResultsAs(ArgumentForm form, const Module& module, const std::vector<Tensors>& by_device) {
-    if (form != ArgumentForm::kWhole) return form == ArgumentForm::kOwn ? by_device[0] : Stacked(by_device);
+  static Tensors ResultsAs(ArgumentForm form, const Module& module,
+                           const std::vector<Tensors>& by_device) {
+    if (form != ArgumentForm::kWhole)
+      return form == ArgumentForm::kOwn ? by_device[0] : Stacked(by_device);
     Tensors wholes;
     for (const Sharding* sharding : ResultShardings(module)) {
       const Tensor& piece = by_device[0][wholes.size()];

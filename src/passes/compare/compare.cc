@@ -13,11 +13,13 @@ namespace hlotool {
 namespace compare {
 namespace {
 
-constexpr Flavour kFlavours[] = {Flavour::kPositive, Flavour::kSigned, Flavour::kRough, Flavour::kSigned};
+constexpr Flavour kFlavours[] = {Flavour::kPositive, Flavour::kSigned, Flavour::kRough,
+                                 Flavour::kSigned};
 
 bool AreIdentical(const Tensors& a, const Tensors& b) {
   return std::ranges::equal(a, b, [](const Tensor& x, const Tensor& y) {
-    return x.dims() == y.dims() && (x.size() == 0 || std::memcmp(x.data(), y.data(), x.byte_size()) == 0);
+    return x.dims() == y.dims() &&
+           (x.size() == 0 || std::memcmp(x.data(), y.data(), x.byte_size()) == 0);
   });
 }
 
@@ -35,20 +37,26 @@ class Comparer {
     rounding_.Include(a);
     rounding_.Include(b);
     const bool is_given = options.rtol || options.atol;
-    tolerance_ = {is_given ? options.rtol.value_or(0) : rounding_.Rtol(), options.atol.value_or(0), !is_given};
+    tolerance_ = {is_given ? options.rtol.value_or(0) : rounding_.Rtol(), options.atol.value_or(0),
+                  !is_given};
   }
 
   ValueComparison Run() const {
     const std::vector<ArgumentSlot> slots = ArgumentSlots(a_.module());
     if (const size_t other = ArgumentSlots(b_.module()).size(); other != slots.size())
-      throw Failure("one module takes {}, and the other {}", Counted(slots.size(), "argument"), other);
+      throw Failure("one module takes {}, and the other {}", Counted(slots.size(), "argument"),
+                    other);
     if (is_stacked_ && a_.spread().counts.total() != b_.spread().counts.total())
-      throw Failure("the two are partitioned for different numbers of devices; compare each with the whole model");
-    ValueComparison comparison = {.made_up_arguments = options_.given.size() < slots.size(), .rtol = tolerance_.rtol};
+      throw Failure(
+          "the two are partitioned for different numbers of devices; compare each with the whole "
+          "model");
+    ValueComparison comparison = {.made_up_arguments = options_.given.size() < slots.size(),
+                                  .rtol = tolerance_.rtol};
     comparison.ignores_arguments = comparison.made_up_arguments;
     Tensors first_results;
     std::vector<bool> was_finite;
-    for (const Flavour flavour : std::span(kFlavours).first(comparison.made_up_arguments ? std::size(kFlavours) : 1)) {
+    for (const Flavour flavour :
+         std::span(kFlavours).first(comparison.made_up_arguments ? std::size(kFlavours) : 1)) {
       const Tensors arguments = ArgumentsFor(slots, flavour, options_.seed + comparison.runs++);
       const Tensors expected = ResultsOfFirst(arguments);
       comparison.results = expected.size();
@@ -57,7 +65,8 @@ class Comparer {
       if (comparison.runs == 1) first_results = expected;
       comparison.ignores_arguments &= AreIdentical(first_results, expected);
       was_finite.resize(expected.size());
-      for (size_t i = 0; i < expected.size(); ++i) was_finite[i] = was_finite[i] || HasFinite(expected[i]);
+      for (size_t i = 0; i < expected.size(); ++i)
+        was_finite[i] = was_finite[i] || HasFinite(expected[i]);
     }
     comparison.ignores_arguments &= !comparison.mismatch;
     comparison.never_finite = !comparison.mismatch && std::ranges::count(was_finite, false) > 0;
@@ -65,7 +74,8 @@ class Comparer {
   }
 
  private:
-  Tensors ArgumentsFor(const std::vector<ArgumentSlot>& slots, Flavour flavour, uint64_t seed) const {
+  Tensors ArgumentsFor(const std::vector<ArgumentSlot>& slots, Flavour flavour,
+                       uint64_t seed) const {
     if (options_.given.size() == slots.size()) return options_.given;
     const std::vector<const Sharding*> shardings = ArgumentShardings(a_.module());
     // Copies of a tile must agree, so where shardings say which those are, whole arrays are cut.
@@ -89,24 +99,32 @@ class Comparer {
   std::optional<Mismatch> FindMismatch(const Tensors& arguments, const Tensors& expected) const {
     const std::vector<Tensors> by_device = b_.Run(arguments, is_stacked_);
     if (by_device[0].size() != expected.size())
-      throw Failure("one module gives {}, and the other {}", Counted(expected.size(), "result"), by_device[0].size());
+      throw Failure("one module gives {}, and the other {}", Counted(expected.size(), "result"),
+                    by_device[0].size());
     const Tensors stacks = is_stacked_ ? Stacked(by_device) : Tensors();
     std::optional<Tensors> nudged;
     for (size_t i = 0; i < expected.size(); ++i) {
       if (is_stacked_ && stacks[i].dims() != expected[i].dims())
         throw Failure("result {} has other sizes in the two modules", i);
       const auto worst_within = [&](const Tolerance& tolerance) {
-        return WorstOf(expected[i], is_stacked_ ? stacks[i] : b_.Whole(by_device, i, expected[i], tolerance), tolerance);
+        return WorstOf(expected[i],
+                       is_stacked_ ? stacks[i] : b_.Whole(by_device, i, expected[i], tolerance),
+                       tolerance);
       };
       std::optional<WorstElement> worst = worst_within(tolerance_);
-      // A result that is mostly rounding, such as a gradient that should be zero, moves as much when
-      // the arguments change in their last bits.
+      // A result that is mostly rounding, such as a gradient that should be zero, moves as much
+      // when the arguments change in their last bits.
       if (worst && tolerance_.counts_mean) {
         constexpr double kMargin = 8;
-        if (!nudged) nudged = ResultsOfFirst(Nudged(arguments, 4 * std::min(rounding_.epsilon, 0x1p-9), options_.seed));
-        worst = worst_within({tolerance_.rtol, kMargin * TypicalDifference(expected[i], (*nudged)[i])});
+        if (!nudged)
+          nudged = ResultsOfFirst(
+              Nudged(arguments, 4 * std::min(rounding_.epsilon, 0x1p-9), options_.seed));
+        worst =
+            worst_within({tolerance_.rtol, kMargin * TypicalDifference(expected[i], (*nudged)[i])});
       }
-      if (worst) return Mismatch{i, *worst, FindCulprit(a_, b_, arguments, is_stacked_, i, tolerance_), arguments};
+      if (worst)
+        return Mismatch{i, *worst, FindCulprit(a_, b_, arguments, is_stacked_, i, tolerance_),
+                        arguments};
     }
     return std::nullopt;
   }

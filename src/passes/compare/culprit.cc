@@ -1,6 +1,6 @@
-// An edited module keeps its names, so its steps are paired by those and compared element by element.
-// A compiler renames, fuses and transposes, so there a step counts as right if the other module has
-// an array anywhere with the same moments.
+// An edited module keeps its names, so its steps are paired by those and compared element by
+// element. A compiler renames, fuses and transposes, so there a step counts as right if the other
+// module has an array anywhere with the same moments.
 #include "passes/compare/culprit.h"
 
 #include <algorithm>
@@ -14,14 +14,16 @@ namespace {
 
 // What stays the same when an array is transposed, broadcast or cut into tiles.
 struct Moments {
-  std::array<double, 4> sums = {};  // Of x, |x| and x * x, and the count of those that are not finite.
+  std::array<double, 4> sums =
+      {};  // Of x, |x| and x * x, and the count of those that are not finite.
   double count = 0;
 
   void Add(const Tensor& tensor) {
     const Tensor wide = AsDoubles(tensor);
     for (const double x : std::span(wide.data<double>(), wide.byte_size() / sizeof(double))) {
-      const std::array<double, 4> terms =
-          std::isfinite(x) ? std::array<double, 4>{x, std::abs(x), x * x, 0} : std::array<double, 4>{0, 0, 0, 1};
+      const std::array<double, 4> terms = std::isfinite(x)
+                                              ? std::array<double, 4>{x, std::abs(x), x * x, 0}
+                                              : std::array<double, 4>{0, 0, 0, 1};
       for (size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
       ++count;
     }
@@ -29,7 +31,8 @@ struct Moments {
   double Mean(size_t i) const { return sums[i] / count; }
   bool IsNear(const Moments& other, double rtol) const {
     const auto gap = [&](size_t i) { return std::abs(Mean(i) - other.Mean(i)); };
-    return gap(0) <= rtol * Mean(1) && gap(1) <= rtol * Mean(1) && gap(2) <= rtol * Mean(2) && gap(3) <= 1e-9;
+    return gap(0) <= rtol * Mean(1) && gap(1) <= rtol * Mean(1) && gap(2) <= rtol * Mean(2) &&
+           gap(3) <= 1e-9;
   }
 };
 
@@ -40,10 +43,13 @@ class Recording {
  public:
   Recording(const Side& side, const Tensors& arguments, bool is_stacked)
       : module(side.module()),
-        trace([this](Trace::Step& step, const Tensor& result, std::span<const Tensor>) { Note(step, result); }),
+        trace([this](Trace::Step& step, const Tensor& result, std::span<const Tensor>) {
+          Note(step, result);
+        }),
         results(side.Run(arguments, is_stacked, &trace)) {}
 
-  // The steps that a result comes from, earliest first. It does not look behind one that `is_right`.
+  // The steps that a result comes from, earliest first. It does not look behind one that
+  // `is_right`.
   template <class IsRight>
   std::set<size_t> Behind(size_t index, IsRight is_right) const {
     std::set<size_t> found;
@@ -59,7 +65,9 @@ class Recording {
     return found;
   }
 
-  StepPlace Place(size_t step) const { return PlaceOf(module, trace.steps()[step], results.size() > 1); }
+  StepPlace Place(size_t step) const {
+    return PlaceOf(module, trace.steps()[step], results.size() > 1);
+  }
 
   const Module& module;
   std::vector<StepName> names;                           // By step.
@@ -89,7 +97,8 @@ class Recording {
   std::vector<Tensors> results;
 };
 
-std::optional<WorstElement> WorstIfComparable(const Tensor& a, const Tensor& b, const Tolerance& tolerance) {
+std::optional<WorstElement> WorstIfComparable(const Tensor& a, const Tensor& b,
+                                              const Tolerance& tolerance) {
   const bool is_comparable = a.size() > 0 && b.size() > 0 && a.dims() == b.dims() &&
                              IsComplex(a.type()) == IsComplex(b.type());
   return is_comparable ? WorstOf(a, b, tolerance) : std::nullopt;
@@ -98,13 +107,15 @@ std::optional<WorstElement> WorstIfComparable(const Tensor& a, const Tensor& b, 
 std::optional<size_t> TwinOf(const Recording& from, size_t step, const Recording& in) {
   const Trace::Step& own = from.trace.steps()[step];
   const auto twin = in.steps.find({from.names[step], own.device});
-  if (twin == in.steps.end() || !Matches(*own.inst->shape, *in.trace.steps()[twin->second].inst->shape,
-                                         {.types = ShapeMatch::Types::kAny}))
+  if (twin == in.steps.end() ||
+      !Matches(*own.inst->shape, *in.trace.steps()[twin->second].inst->shape,
+               {.types = ShapeMatch::Types::kAny}))
     return std::nullopt;
   return twin->second;
 }
 
-std::optional<Culprit> ByName(const Recording& a, const Recording& b, size_t index, const Tolerance& tolerance) {
+std::optional<Culprit> ByName(const Recording& a, const Recording& b, size_t index,
+                              const Tolerance& tolerance) {
   size_t twins = 0;
   for (size_t step = 0; step < a.names.size(); ++step) twins += TwinOf(a, step, b) ? 1 : 0;
   if (twins * 4 < a.names.size() * 3) return std::nullopt;
@@ -115,7 +126,9 @@ std::optional<Culprit> ByName(const Recording& a, const Recording& b, size_t ind
     const Tensor& found = b.trace.steps()[step].result;
     const auto worst = WorstIfComparable(expected, found, tolerance);
     const bool are_kept = expected.size() > 0 && found.size() > 0;
-    if (are_kept ? worst.has_value() : !a.moments.at(a.names[*twin]).IsNear(b.moments.at(b.names[step]), tolerance.rtol))
+    if (are_kept
+            ? worst.has_value()
+            : !a.moments.at(a.names[*twin]).IsNear(b.moments.at(b.names[step]), tolerance.rtol))
       return Culprit{1, b.Place(step), a.Place(*twin), worst};
   }
   return std::nullopt;
@@ -123,26 +136,30 @@ std::optional<Culprit> ByName(const Recording& a, const Recording& b, size_t ind
 
 // A step that has the same op and scope in its metadata, and values that the first module lacks.
 template <class IsKnown>
-std::optional<size_t> CounterpartOf(const Recording& a, size_t step, const Recording& b, IsKnown is_known) {
+std::optional<size_t> CounterpartOf(const Recording& a, size_t step, const Recording& b,
+                                    IsKnown is_known) {
   const Instruction& inst = *a.trace.steps()[step].inst;
   if (inst.metadata == nullptr || inst.metadata->op_name.empty()) return std::nullopt;
   for (size_t other = 0; other < b.names.size(); ++other) {
     const Instruction& candidate = *b.trace.steps()[other].inst;
     if (candidate.metadata != nullptr && candidate.metadata->op_name == inst.metadata->op_name &&
         candidate.shape->type == inst.shape->type && b.has_input[other] == a.has_input[step] &&
-        (candidate.opcode == inst.opcode || candidate.shape->dims == inst.shape->dims) && !is_known(other))
+        (candidate.opcode == inst.opcode || candidate.shape->dims == inst.shape->dims) &&
+        !is_known(other))
       return other;
   }
   return std::nullopt;
 }
 
-std::optional<Culprit> ByValue(const Recording& a, const Recording& b, size_t index, const Tolerance& tolerance) {
+std::optional<Culprit> ByValue(const Recording& a, const Recording& b, size_t index,
+                               const Tolerance& tolerance) {
   const auto finder_in = [&](const Recording& from, const Recording& in) {
     std::multimap<double, const Moments*> by_size;
     for (const auto& [name, moments] : in.moments) by_size.emplace(moments.Mean(1), &moments);
     return [&from, by_size, rtol = tolerance.rtol](size_t step) {
       const Moments& own = from.moments.at(from.names[step]);
-      return std::any_of(by_size.lower_bound(own.Mean(1) * (1 - rtol)), by_size.upper_bound(own.Mean(1) * (1 + rtol)),
+      return std::any_of(by_size.lower_bound(own.Mean(1) * (1 - rtol)),
+                         by_size.upper_bound(own.Mean(1) * (1 + rtol)),
                          [&](const auto& entry) { return own.IsNear(*entry.second, rtol); });
     };
   };
@@ -150,13 +167,15 @@ std::optional<Culprit> ByValue(const Recording& a, const Recording& b, size_t in
   const auto is_in_b = finder_in(a, b);
   const auto is_in_a = finder_in(b, a);
   // The result is wrong even if it only has its elements in another order.
-  const std::set<size_t> wrong = a.Behind(index, [&](size_t step) { return step != last && is_in_b(step); });
+  const std::set<size_t> wrong =
+      a.Behind(index, [&](size_t step) { return step != last && is_in_b(step); });
   if (wrong.empty()) return std::nullopt;
   for (const size_t step : wrong) {
     if (!a.has_input[step] || a.trace.steps()[step].inst->opcode == Opcode::kBroadcast) continue;
     if (const std::optional<size_t> other = CounterpartOf(a, step, b, is_in_a)) {
       return Culprit{0, a.Place(step), b.Place(*other),
-                     WorstIfComparable(a.trace.steps()[step].result, b.trace.steps()[*other].result, tolerance)};
+                     WorstIfComparable(a.trace.steps()[step].result, b.trace.steps()[*other].result,
+                                       tolerance)};
     }
   }
   const auto first = std::ranges::find_if(wrong, [&](size_t step) { return a.has_input[step]; });
@@ -165,8 +184,8 @@ std::optional<Culprit> ByValue(const Recording& a, const Recording& b, size_t in
 
 }  // namespace
 
-std::optional<Culprit> FindCulprit(const Side& a, const Side& b, const Tensors& arguments, bool is_stacked,
-                                   size_t index, const Tolerance& tolerance) {
+std::optional<Culprit> FindCulprit(const Side& a, const Side& b, const Tensors& arguments,
+                                   bool is_stacked, size_t index, const Tolerance& tolerance) {
   const Recording first(a, arguments, is_stacked);
   const Recording second(b, arguments, is_stacked);
   std::optional<Culprit> culprit = ByName(first, second, index, tolerance);

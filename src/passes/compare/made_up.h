@@ -11,7 +11,8 @@ enum class Flavour : uint8_t {
 };
 
 // An array for each ArgumentSlot, of the given sizes.
-Tensors MakeUpArguments(const Module& module, const std::vector<Dims>& dims, Flavour flavour, uint64_t seed);
+Tensors MakeUpArguments(const Module& module, const std::vector<Dims>& dims, Flavour flavour,
+                        uint64_t seed);
 
 // With each float moved by about `relative` of itself.
 Tensors Nudged(Tensors arguments, double relative, uint64_t seed);

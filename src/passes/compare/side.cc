@@ -32,21 +32,25 @@ Tensor ByNearestPieces(const std::vector<Tensors>& by_device, size_t index, cons
   // The mean that counts is that of the whole.
   Tolerance loose = tolerance;
   if (tolerance.counts_mean)
-    loose.atol += tolerance.rtol * TypicalDifference(model, Tensor::Zeros(model.type(), model.dims()));
+    loose.atol +=
+        tolerance.rtol * TypicalDifference(model, Tensor::Zeros(model.type(), model.dims()));
   std::vector<double> nearest(tiles, INFINITY);
   std::optional<std::pair<int64_t, Tensor>> stray;
   for (const Tensors& own : by_device) {
     std::pair<double, int64_t> best = {INFINITY, 0};
     for (const int64_t tile : Iota(tiles)) {
-      const double excess = DistanceBetween(wanted[tile], Resized(own[index], wanted[tile].dims()), loose).excess;
-      if (excess < nearest[tile] || &own == by_device.data()) PutTile(whole, plan, tile, own[index]);
+      const double excess =
+          DistanceBetween(wanted[tile], Resized(own[index], wanted[tile].dims()), loose).excess;
+      if (excess < nearest[tile] || &own == by_device.data())
+        PutTile(whole, plan, tile, own[index]);
       nearest[tile] = std::min(nearest[tile], excess);
       best = std::min(best, {excess, tile});
     }
     if (best.first > 1) stray.emplace(best.second, own[index]);
   }
   // If the devices are no multiple of the tiles, some hold only padding.
-  if (stray && std::ssize(by_device) % tiles == 0) PutTile(whole, plan, stray->first, stray->second);
+  if (stray && std::ssize(by_device) % tiles == 0)
+    PutTile(whole, plan, stray->first, stray->second);
   return whole;
 }
 
@@ -55,11 +59,13 @@ Tensor ByNearestPieces(const std::vector<Tensors>& by_device, size_t index, cons
 std::vector<Tensors> Side::Run(const Tensors& arguments, bool is_stacked, Watcher* watcher) const {
   const std::vector<ArgumentSlot> slots = ArgumentSlots(module_);
   Tensors own;
-  for (const Tensor& argument : arguments) own.push_back(InTypeOf(argument, *slots[own.size()].shape));
+  for (const Tensor& argument : arguments)
+    own.push_back(InTypeOf(argument, *slots[own.size()].shape));
   if (!spread_.is_per_device) return {Evaluate(module_, std::move(own), watcher)};
   RequireFewDevices(spread_.counts);
   return EvaluateOnDevices(module_, spread_.counts,
-                           is_stacked ? Unstacked(own, spread_.counts.total()) : CutArguments(module_, spread_.counts, own),
+                           is_stacked ? Unstacked(own, spread_.counts.total())
+                                      : CutArguments(module_, spread_.counts, own),
                            watcher);
 }
 
@@ -68,15 +74,18 @@ Tensor Side::Whole(const std::vector<Tensors>& by_device, size_t index, const Te
   const Tensor& piece = by_device[0][index];
   const auto fail = [&] {
     return Failure("result {} is {} in one module and {} in the other", index,
-                   Shape::Array(model.type(), model.dims()), Shape::Array(piece.type(), piece.dims()));
+                   Shape::Array(model.type(), model.dims()),
+                   Shape::Array(piece.type(), piece.dims()));
   };
   if (!spread_.is_per_device) {
     const bool is_pairs = IsComplex(model.type()) != IsComplex(piece.type());
-    if (is_pairs ? AsDoubles(piece).byte_size() != AsDoubles(model).byte_size() : piece.dims() != model.dims())
+    if (is_pairs ? AsDoubles(piece).byte_size() != AsDoubles(model).byte_size()
+                 : piece.dims() != model.dims())
       throw fail();
     return piece;
   }
-  if (piece.rank() != model.rank() || IsComplex(model.type()) != IsComplex(piece.type())) throw fail();
+  if (piece.rank() != model.rank() || IsComplex(model.type()) != IsComplex(piece.type()))
+    throw fail();
   if (const Sharding* sharding = ResultShardings(module_)[index])
     return JoinResult(by_device, index, *sharding, model.dims());
   Dims counts;

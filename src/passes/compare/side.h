@@ -12,11 +12,14 @@ class Side {
   const Module& module() const { return module_; }
   const Spread& spread() const { return spread_; }
 
-  // With `is_stacked`, each has a first dimension for the device instead. Returns each device's results.
-  std::vector<Tensors> Run(const Tensors& arguments, bool is_stacked, Watcher* watcher = nullptr) const;
+  // With `is_stacked`, each has a first dimension for the device instead. Returns each device's
+  // results.
+  std::vector<Tensors> Run(const Tensors& arguments, bool is_stacked,
+                           Watcher* watcher = nullptr) const;
 
-  // Result `index` in the sizes of `model`. Where no sharding says how, each tile gets the piece that
-  // is nearest to it, unless some piece is near no tile: that one is then put in, so that it shows.
+  // Result `index` in the sizes of `model`. Where no sharding says how, each tile gets the piece
+  // that is nearest to it, unless some piece is near no tile: that one is then put in, so that it
+  // shows.
   Tensor Whole(const std::vector<Tensors>& by_device, size_t index, const Tensor& model,
                const Tolerance& tolerance) const;
 

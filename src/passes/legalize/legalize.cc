@@ -12,6 +12,7 @@
 #include "passes/legalize/straighten.h"
 #include "passes/support/support.h"
 #include "rewrite/carriers.h"
+#include "rewrite/cloning.h"
 #include "rewrite/dead_code.h"
 #include "rewrite/decompositions/decomposition.h"
 #include "rewrite/decompositions/library_calls.h"
@@ -27,14 +28,15 @@ constexpr int kMostRounds = 32;
 
 template <class Kind>
 bool HasCondition(const Rule& rule) {
-  return std::ranges::any_of(rule.conditions,
-                             [](const Condition& one) { return std::holds_alternative<Kind>(one); });
+  return std::ranges::any_of(
+      rule.conditions, [](const Condition& one) { return std::holds_alternative<Kind>(one); });
 }
 
 struct Refusal {
   InstId id = {};
   const Rule* rule = nullptr;
-  std::string subject;  // Empty if it never runs: it is then rewritten where that is easy, in silence.
+  std::string
+      subject;  // Empty if it never runs: it is then rewritten where that is easy, in silence.
   std::string python_line;
   std::string obstacle;
 };
@@ -49,7 +51,8 @@ std::vector<Refusal> FindRefusals(const Module& module, const Backend& backend, 
     for (const SupportFinding& finding : cause.findings) {
       if (!finding.sample) continue;
       for (const InstId id : finding.instructions)
-        refusals.push_back({id, cause.rule, finding.subject, FileAndLine(python.OfOrOfCaller(module[id]))});
+        refusals.push_back(
+            {id, cause.rule, finding.subject, FileAndLine(python.OfOrOfCaller(module[id]))});
     }
   }
   // A compiler may stumble over these before it finds that they are dead.
@@ -66,13 +69,15 @@ std::vector<Refusal> FindRefusals(const Module& module, const Backend& backend, 
   return refusals;
 }
 
-Treatment& Count(std::vector<Treatment>& treatments, const Refusal& refusal, std::string_view outcome) {
+Treatment& Count(std::vector<Treatment>& treatments, const Refusal& refusal,
+                 std::string_view outcome) {
   auto found = std::ranges::find_if(treatments, [&](const Treatment& one) {
     return one.subject == refusal.subject && one.outcome == outcome;
   });
-  Treatment& treatment = found != treatments.end()
-                             ? *found
-                             : treatments.emplace_back(Treatment{refusal.subject, std::string(outcome)});
+  Treatment& treatment =
+      found != treatments.end()
+          ? *found
+          : treatments.emplace_back(Treatment{refusal.subject, std::string(outcome)});
   ++treatment.count;
   if (!refusal.python_line.empty()) treatment.python_lines.insert(refusal.python_line);
   return treatment;
@@ -97,6 +102,7 @@ class Legalizer {
       refusals_ = FindRefusals(module_, backend_, options_.fail_on);
       if (refusals_.empty() || round == kMostRounds || !RunRound()) break;
       DropDeadCode(module_);
+      while (InlineLooseFusions()) DropDeadCode(module_);
     }
     for (const Refusal& refusal : refusals_)
       Count(result_.left, refusal, refusal.obstacle.empty() ? WhyNoRecipe({}) : refusal.obstacle);
@@ -124,10 +130,33 @@ class Legalizer {
     return true;
   }
 
+  // XLA refuses a fusion that has an operand which it no longer uses, or a loop.
+  bool InlineLooseFusions() {
+    InstList loose;
+    std::vector<bool> is_used(module_.instructions().size());
+    for (const Instruction& inst : module_.instructions()) {
+      for (const InstId operand : inst.operands) is_used[Index(operand)] = true;
+      if (inst.opcode != Opcode::kFusion) continue;
+      const Computation& fused = module_[inst.Get(attr::kCalls)];
+      if (std::ranges::any_of(fused.instructions, [&](InstId id) {
+            return module_[id].opcode == Opcode::kWhile ||
+                   (module_[id].opcode == Opcode::kParameter && !is_used[Index(id)] &&
+                    id != fused.root);
+          }))
+        loose.push_back(module_.IdOf(inst));
+    }
+    if (loose.empty()) return false;
+    Rewriter rewriter(module_);
+    for (const InstId id : loose) Inline(rewriter, id);
+    rewriter.Finish();
+    return true;
+  }
+
   void CheckSize(double coming) const {
     if (static_cast<double>(module_.instructions().size()) + coming > most_instructions_)
-      throw Failure("the rewrites would add more than the limit of 10 million instructions\n"
-                    "a lower --max-unroll leaves the long loops as they are");
+      throw Failure(
+          "the rewrites would add more than the limit of 10 million instructions\n"
+          "a lower --max-unroll leaves the long loops as they are");
   }
 
   // What is refused only for a type waits until no other type can be found for it.
@@ -138,7 +167,8 @@ class Legalizer {
       // A start goes with its done.
       const bool is_start = DoneOf(module_[refusal.id].opcode).has_value();
       const InstId id = is_start ? UserOf(refusal.id) : refusal.id;
-      if (!IsStraightened(module_[id].opcode) || HasCondition<TypeCondition>(*refusal.rule) != for_types)
+      if (!IsStraightened(module_[id].opcode) ||
+          HasCondition<TypeCondition>(*refusal.rule) != for_types)
         continue;
       if (!straightener) straightener.emplace(module_, options_.max_unroll);
       const Straightening plan = straightener->Plan(id);
@@ -162,7 +192,8 @@ class Legalizer {
     for (const InstId member : module_[module_[id].parent].instructions) {
       if (std::ranges::count(module_[member].operands, id) > 0) users.push_back(member);
     }
-    return users.size() == 1 && CanContinue(module_[users[0]].opcode, module_[id].opcode) ? users[0] : id;
+    return users.size() == 1 && CanContinue(module_[users[0]].opcode, module_[id].opcode) ? users[0]
+                                                                                          : id;
   }
 
   bool Decompose(Rewriter& rewriter, Planner& planner) {
@@ -183,9 +214,11 @@ class Legalizer {
         continue;
       }
       if (inst.shape->is_array() && module_[*result].shape != inst.shape) {
-        const bool can_change = Index(*result) >= first_own && !IsStructural(module_[*result].opcode);
+        const bool can_change =
+            Index(*result) >= first_own && !IsStructural(module_[*result].opcode);
         if (can_change) rewriter.SetShape(*result, *inst.shape);
-        if (!can_change && keeps_layouts) result = builder.Add(Opcode::kCopy, {&*result, 1}, {}, inst.shape);
+        if (!can_change && keeps_layouts)
+          result = builder.Add(Opcode::kCopy, {&*result, 1}, {}, inst.shape);
       }
       rewriter.Replace(refusal.id, *result);
       CheckSize(0);
@@ -201,7 +234,8 @@ class Legalizer {
   }
 
   // For a conversion of a conversion to a type that the backend lacks: the same values without it.
-  std::optional<InstId> SkipLackingType(Builder& builder, const Instruction& inst, Planner& planner) {
+  std::optional<InstId> SkipLackingType(Builder& builder, const Instruction& inst,
+                                        Planner& planner) {
     if (inst.opcode != Opcode::kConvert) return std::nullopt;
     const Instruction& inner = module_[builder.rewriter().Current(inst.operands[0])];
     const ElementType between = inner.shape->type;
@@ -278,11 +312,14 @@ bool HasRewrite(const Module& module, const Instruction& inst, const Rule& rule)
     const bool is_general = (row->traits & formula::kAnyOp) != 0;
     const bool bears = row->takes == IsArrayType
                            ? !needs_other_type && (!is_general || HasCondition<SizeCondition>(rule))
-                           : is_general ? is_about_type : !needs_other_type || row->takes == IsComplex;
-    const bool is_64_bits = needs_other_type && std::ranges::any_of(inst.shape->Leaves(), [](auto* leaf) {
-      return HalvedType(leaf->type) != leaf->type;
-    });
-    return bears && !is_64_bits && (row->traits & formula::kInexact) == 0 && row->Covers(module, inst);
+                       : is_general ? is_about_type
+                                    : !needs_other_type || row->takes == IsComplex;
+    const bool is_64_bits =
+        needs_other_type && std::ranges::any_of(inst.shape->Leaves(), [](auto* leaf) {
+          return HalvedType(leaf->type) != leaf->type;
+        });
+    return bears && !is_64_bits && (row->traits & formula::kInexact) == 0 &&
+           row->Covers(module, inst);
   });
 }
 

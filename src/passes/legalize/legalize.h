@@ -1,5 +1,6 @@
 // Rewrites what a backend refuses into what it takes. planner.h chooses among the decompositions of
-// one instruction; legalize.cc applies that, and what concerns more than one, until nothing is left.
+// one instruction; legalize.cc applies that, and what concerns more than one, until nothing is
+// left.
 #pragma once
 
 #include <set>

@@ -15,12 +15,13 @@ namespace hlotool::legalize {
 namespace {
 
 constexpr int kDeepestPlan = 8;
+constexpr int64_t kMostEmptyRows = 16;
 // By verdict: how much dearer an op counts that is let through with it.
 constexpr double kDoubt[] = {1, 3, 1e6, 1e6};
 constexpr formula::OpcodeSet kLooseEnds = {Opcode::kComplex, Opcode::kConvert, Opcode::kImag,
                                            Opcode::kReal, Opcode::kReshape};
-constexpr formula::OpcodeSet kCommutativeOps = {Opcode::kAdd,     Opcode::kAnd,      Opcode::kMaximum,
-                                                Opcode::kMinimum, Opcode::kMultiply, Opcode::kOr};
+constexpr formula::OpcodeSet kCommutativeOps = {
+    Opcode::kAdd, Opcode::kAnd, Opcode::kMaximum, Opcode::kMinimum, Opcode::kMultiply, Opcode::kOr};
 
 double ElementsOf(const Shape& shape) {
   if (shape.is_array()) return static_cast<double>(shape.ElementCount().value_or(0));
@@ -38,9 +39,14 @@ std::string Described(const Module& module, const Instruction& inst) {
 }
 
 InstId ConstantOf(Builder& builder, const Tensor& value) {
+  // The text of an empty constant has a pair of braces for each row.
+  if (value.size() == 0 && std::ranges::max(value.dims()) > kMostEmptyRows)
+    return builder.BroadcastScalar(builder.Scalar(value.type(), 0),
+                                   Shape::Array(value.type(), value.dims()));
   const Literal literal = LiteralOf(value, builder.module().store());
-  return value.rank() == 0 && !IsComplex(value.type()) ? builder.Scalar(value.type(), literal.Bits(0))
-                                                       : builder.Constant(literal);
+  return value.rank() == 0 && !IsComplex(value.type())
+             ? builder.Scalar(value.type(), literal.Bits(0))
+             : builder.Constant(literal);
 }
 
 }  // namespace
@@ -48,7 +54,8 @@ InstId ConstantOf(Builder& builder, const Tensor& value) {
 double WorkOf(const Module& module, const Instruction& inst) {
   using enum Opcode;
   constexpr double kLaunch = 1024;
-  constexpr double kProductsForEachElement = 16;  // Chips multiply matrices far faster than they read.
+  constexpr double kProductsForEachElement =
+      16;  // Chips multiply matrices far faster than they read.
   if (IsStructural(inst.opcode) || RunsCallees(inst.opcode)) return 0;
   const double elements = ElementsOf(*inst.shape);
   const auto operand = [&](size_t index) { return ElementsOf(module.shape(inst.operands[index])); };
@@ -63,7 +70,8 @@ double WorkOf(const Module& module, const Instruction& inst) {
       const Dims& dims = module.shape(inst.operands[1]).dims;
       const double depth =
           inst.opcode == kDot
-              ? static_cast<double>(formula::Product(Select(dims, inst.Get(attr::kRhsContractingDims))))
+              ? static_cast<double>(
+                    formula::Product(Select(dims, inst.Get(attr::kRhsContractingDims))))
               : operand(1) / static_cast<double>(std::max<int64_t>(
                                  dims[inst.Get(attr::kDimLabels).kernel_output_feature], 1));
       return kLaunch + operand(0) + operand(1) + elements * (1 + depth / kProductsForEachElement);
@@ -149,12 +157,14 @@ std::string Planner::KeyOf(InstId id) {
   for (size_t i = 0; i < inst.operands.size(); ++i) {
     key << ' ' << Interned(scratch_.shape(inst.operands[i])).index;
     if (const std::optional<Tensor> value = KnownOperand(inst, i))
-      key << '=' << value->size() << '=' << std::string_view(value->data<char>(), value->byte_size());
+      key << '=' << value->size() << '='
+          << std::string_view(value->data<char>(), value->byte_size());
   }
   for (const Attribute& attribute : formula::OwnAttributes(inst)) {
     key << ' ' << static_cast<int>(attribute.attr) << '=';
-    const std::optional<Opcode> sole =
-        attribute.attr == attr::kToApply ? SoleOpOf(scratch_, inst.Get(attr::kToApply)) : std::nullopt;
+    const std::optional<Opcode> sole = attribute.attr == attr::kToApply
+                                           ? SoleOpOf(scratch_, inst.Get(attr::kToApply))
+                                           : std::nullopt;
     // Models have a copy of the same sum for each reduction.
     if (sole && kCommutativeOps.Has(*sole)) {
       key << ToString(*sole) << ToString(scratch_.root(inst.Get(attr::kToApply)).shape->type);
@@ -175,11 +185,13 @@ std::optional<CompId> Planner::Draft(InstId id, const formula::Decomposition* ro
     const std::optional<Tensor> value = KnownOperand(op.inst, i);
     op.operands.push_back(value ? x.Spread({body, ConstantOf(body, *value)}) : x);
   }
-  const formula::Expanded result = row != nullptr ? row->Expand(op) : op.Like(op.operands, *op.inst.shape);
+  const formula::Expanded result =
+      row != nullptr ? row->Expand(op) : op.Like(op.operands, *op.inst.shape);
   return result ? std::optional(body.Finish(result->id())) : std::nullopt;
 }
 
-bool Planner::Price(CompId body, double times, double budget, int depth, Recipe& recipe, Outcome& why) {
+bool Planner::Price(CompId body, double times, double budget, int depth, Recipe& recipe,
+                    Outcome& why) {
   const InstList& members = NeededIn(body);
   for (const InstId id : members) recipe.cost += times * WorkOf(scratch_, scratch_[id]);
   for (const InstId id : members) {
@@ -189,8 +201,10 @@ bool Planner::Price(CompId body, double times, double budget, int depth, Recipe&
     const Verdict verdict = Judge(id);
     const bool is_refused = verdict >= options_.fail_on;
     const double own = WorkOf(scratch_, inst);
-    const double kept = own * kDoubt[static_cast<size_t>(is_refused ? Verdict::kUnsupported : verdict)];
-    const Outcome inner = is_refused || verdict == Verdict::kUnknown ? Plan(id, depth + 1) : Outcome();
+    const double kept =
+        own * kDoubt[static_cast<size_t>(is_refused ? Verdict::kUnsupported : verdict)];
+    const Outcome inner =
+        is_refused || verdict == Verdict::kUnknown ? Plan(id, depth + 1) : Outcome();
     why.could_be_inexact |= inner.could_be_inexact;
     if (inner.recipe != nullptr && (is_refused || inner.recipe->cost < kept)) {
       chosen_[id] = inner.recipe;
@@ -242,7 +256,8 @@ Outcome Planner::Search(InstId id, int depth) {
     const double penalty = recipe.is_inexact ? kDoubt[3] : 1;
     Outcome why;
     path_.emplace_back(row, inst.opcode);
-    const bool is_found = Price(*body, penalty, best.recipe ? best.recipe->cost : INFINITY, depth, recipe, why);
+    const bool is_found =
+        Price(*body, penalty, best.recipe ? best.recipe->cost : INFINITY, depth, recipe, why);
     path_.pop_back();
     best.could_be_inexact |= why.could_be_inexact;
     // What an op of its own family lacks says more than that another type is refused too.
@@ -252,8 +267,7 @@ Outcome Planner::Search(InstId id, int depth) {
     best.recipe = &recipes_.emplace_back(recipe);
     return true;
   };
-  if (!inst.operands.empty() && !RunsCallees(inst.opcode) && attempt(nullptr, false))
-    return best;
+  if (!inst.operands.empty() && !RunsCallees(inst.opcode) && attempt(nullptr, false)) return best;
   for (const formula::Decomposition* row : formula::DecompositionsOf(inst.opcode)) {
     if (!row->Covers(scratch_, inst) || std::ranges::count(path_, std::pair(row, inst.opcode)) > 0)
       continue;
@@ -280,7 +294,8 @@ Outcome Planner::Plan(InstId id, int depth) {
     doubtful_.push_back(key);
     return entry;
   }
-  for (const std::string& failed : std::span(doubtful_).subspan(first_doubtful)) entries_.erase(failed);
+  for (const std::string& failed : std::span(doubtful_).subspan(first_doubtful))
+    entries_.erase(failed);
   doubtful_.resize(first_doubtful);
   return entry;
 }

@@ -31,7 +31,8 @@ InstId Planner::SpliceBody(CompId body, Builder& builder, std::span<const InstId
     } else {
       std::vector<Attribute> attributes(inst.attributes.begin(), inst.attributes.end());
       for (Attribute& attribute : attributes) {
-        if (auto* callee = std::get_if<CompId>(&attribute.value)) *callee = SpliceCallee(*callee, builder);
+        if (auto* callee = std::get_if<CompId>(&attribute.value))
+          *callee = SpliceCallee(*callee, builder);
       }
       copy = builder.Add(inst.opcode, own, std::move(attributes), inst.shape);
     }
@@ -47,7 +48,8 @@ CompId Planner::SpliceCallee(CompId id, const Builder& caller) {
   Builder callee = caller.Callee(name.substr(0, name.find('.')));
   InstList parameters;
   for (const InstId parameter : scratch_[id].parameters)
-    parameters.push_back(callee.Parameter(std::ssize(parameters), scratch_.shape(parameter), "argument"));
+    parameters.push_back(
+        callee.Parameter(std::ssize(parameters), scratch_.shape(parameter), "argument"));
   const CompId copy = callee.Finish(SpliceBody(id, callee, parameters));
   return spliced_callees_[id] = copy;
 }

@@ -82,16 +82,18 @@ Straightening Straightener::Plan(InstId id) {
   }
   if (!kDones.Has(inst.opcode)) return {true, "inlined"};
   const Instruction& start = module_[inst.operands[0]];
-  const bool is_direct = ToString(start.opcode).ends_with("-start") &&
-                         (start.opcode != Opcode::kAsyncStart ||
-                          start.operands.size() == module_[start.Get(attr::kCalls)].parameters.size());
+  const bool is_direct =
+      ToString(start.opcode).ends_with("-start") &&
+      (start.opcode != Opcode::kAsyncStart ||
+       start.operands.size() == module_[start.Get(attr::kCalls)].parameters.size());
   return {is_direct, is_direct ? "as a synchronous op" : "its start is not its operand"};
 }
 
 double Straightener::SizeOf(const Rewriter& rewriter, InstId id, const Straightening& plan) {
   const Instruction& inst = rewriter.module()[id];
   double size = 0;
-  inst.ForEachCallee([&](CompId callee) { size += static_cast<double>(rewriter.Members(callee).size()); });
+  inst.ForEachCallee(
+      [&](CompId callee) { size += static_cast<double>(rewriter.Members(callee).size()); });
   return inst.opcode == Opcode::kWhile ? size * static_cast<double>(*plan.number) : size;
 }
 

@@ -14,7 +14,7 @@ bool IsStraightened(Opcode opcode);
 
 struct Straightening {
   bool is_possible = false;
-  std::string words;  // How, or why not.
+  std::string words;              // How, or why not.
   std::optional<int64_t> number;  // The trips of a loop, or the branch that is known to be taken.
 };
 

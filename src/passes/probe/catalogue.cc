@@ -126,7 +126,8 @@ struct Variation {
 constexpr Variation kVariations[] = {{"$U", kProbedTypes},
                                      {"$W", kAccumulators},
                                      {"$A", kCommonAlgorithms},
-                                     {"$F", kTransforms}, {"$J", kProbedCombiners}};
+                                     {"$F", kTransforms},
+                                     {"$J", kProbedCombiners}};
 
 // XLA's verifier lets some ops on bits pass on other types, which no framework writes.
 bool IsMeaningful(std::string_view op, std::string_view type) {
@@ -148,7 +149,8 @@ std::optional<Module> Instantiate(std::string_view op, std::string_view type,
   absl::StrReplaceAll({{"$T", std::string(type)},
                        {"$U", std::string(word)},
                        {"$W", std::string(word)},
-                       {"$A", std::string(word)}, {"$F", std::string(word)},
+                       {"$A", std::string(word)},
+                       {"$F", std::string(word)},
                        {"$C", std::string(op.find("$J") != op.npos ? word : "add")},
                        {"$J", "join"}},
                       &text);

@@ -37,7 +37,7 @@ std::string MessageIn(const std::string& output, const std::string& path) {
 
 }  // namespace
 
-Compiler::Compiler(CompilerOptions options) 
+Compiler::Compiler(CompilerOptions options)
     : options_(std::move(options)), program_(options_.program, SuffixOf(options_.form)) {
   if (std::ifstream earlier(options_.journal); earlier) {
     std::string line;
@@ -91,8 +91,9 @@ void Compiler::CheckThatItAnswers() {
 }
 
 std::optional<std::string> Compiler::Ask(const std::string& module) {
-  const std::string key = StableHash(Format("{}\n{}\n{}", absl::StrJoin(options_.program.command, "\n"),
-                                            options_.program.timeout_seconds, module));
+  const std::string key =
+      StableHash(Format("{}\n{}\n{}", absl::StrJoin(options_.program.command, "\n"),
+                        options_.program.timeout_seconds, module));
   std::unique_lock lock(mutex_);
   if (!answers_.contains(key)) {
     lock.unlock();

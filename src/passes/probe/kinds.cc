@@ -50,7 +50,8 @@ std::string FormOf(const Facts& facts, const Instruction& inst) {
   if (inst.opcode == kFft) {
     const Dims& lengths = inst.Get(attr::kFftLength);
     form += Format(
-        "attributes.fft_type = \"{}\"\nattributes.fft_length = {{ count = {}, powers_of_two = {:d} }}\n",
+        "attributes.fft_type = \"{}\"\nattributes.fft_length = {{ count = {}, powers_of_two = {:d} "
+        "}}\n",
         inst.Get(attr::kFftType), lengths.size() > 1 ? "{ min = 2 }" : "1",
         std::ranges::all_of(lengths, std::has_single_bit<uint64_t>));
   }
@@ -58,9 +59,11 @@ std::string FormOf(const Facts& facts, const Instruction& inst) {
     form += Format("attributes.distribution = \"{}\"\n", inst.Get(attr::kDistribution));
   if (inst.opcode == kRngBitGenerator) {
     form += Format("attributes.algorithm = \"{}\"\n", inst.Get(attr::kRngAlgorithm));
-    // A rule sees the type of the state as the result's, so only `any_value` tells that of the bits.
+    // A rule sees the type of the state as the result's, so only `any_value` tells that of the
+    // bits.
     const ElementType bits = inst.shape->Leaves().back()->type;
-    form += Format("{} = \"{}\"\n", bits == FirstType(*inst.shape) ? "all_values" : "any_value", bits);
+    form +=
+        Format("{} = \"{}\"\n", bits == FirstType(*inst.shape) ? "all_values" : "any_value", bits);
   }
   if (inst.opcode == kConvolution) {
     for (const auto groups : {attr::kFeatureGroupCount, attr::kBatchGroupCount}) {

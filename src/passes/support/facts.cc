@@ -27,8 +27,8 @@ void Facts::LearnNewShapes() {
     }
     for (const Shape* element : shape->elements) facts.Merge(by_shape_[Interned(*element).index]);
     by_shape_.push_back(facts);
-    const KindKey key(facts.types.to_ullong(), facts.first_type.to_ullong(), facts.rank, facts.dynamic,
-                  facts.unbounded);
+    const KindKey key(facts.types.to_ullong(), facts.first_type.to_ullong(), facts.rank,
+                      facts.dynamic, facts.unbounded);
     kinds_.push_back(kind_numbers_.try_emplace(key, kind_numbers_.size()).first->second);
   }
 }

@@ -168,7 +168,8 @@ Support CheckSupport(const SupportAnalysis& analysis, const Backend& backend,
   }
   if (const auto overflow = backend.device ? FindOverflow(module, *backend.device) : std::nullopt) {
     const Rule& rule = MemoryRule(overflow->is_certain);
-    const CauseList::Place place = causes.Find(rule, MemorySubject(*overflow, *backend.device), std::nullopt);
+    const CauseList::Place place =
+        causes.Find(rule, MemorySubject(*overflow, *backend.device), std::nullopt);
     ++support.counts[static_cast<size_t>(rule.verdict)];
     causes.Count(place, 1);
     if (list_instructions) causes.List(place, overflow->largest);

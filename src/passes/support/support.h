@@ -16,7 +16,7 @@ namespace hlotool {
 struct SupportFinding {
   std::string subject;  // Such as "gather", "f32 convolution" or "reduce with maximum".
   size_t count = 0;
-  std::optional<InstId> sample;  // None if it is about the whole module.
+  std::optional<InstId> sample;      // None if it is about the whole module.
   std::vector<InstId> instructions;  // Empty unless they were asked for.
 };
 

@@ -9,7 +9,9 @@
 namespace hlotool {
 
 // `names` are those of the two modules' files.
-void WriteCompareText(const ValueComparison& comparison, const std::array<std::string, 2>& names, Output& out);
-void WriteCompareJson(const ValueComparison& comparison, const std::array<std::string, 2>& names, Output& out);
+void WriteCompareText(const ValueComparison& comparison, const std::array<std::string, 2>& names,
+                      Output& out);
+void WriteCompareJson(const ValueComparison& comparison, const std::array<std::string, 2>& names,
+                      Output& out);
 
 }  // namespace hlotool

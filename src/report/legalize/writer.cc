@@ -54,8 +54,9 @@ void WriteLegalizeText(const LegalizeReport& report, Output& out) {
   if (done.rewritten.empty() && done.left.empty())
     text = Format("{} needs no rewrite for {}.\n", Printable(report.file), backend);
   if (!done.rewritten.empty()) {
-    text = Format("{} rewritten for {}:\n", Counted(TotalOf(done.rewritten), "instruction"), backend) +
-           TreatmentLines(done.rewritten, " ");
+    text =
+        Format("{} rewritten for {}:\n", Counted(TotalOf(done.rewritten), "instruction"), backend) +
+        TreatmentLines(done.rewritten, " ");
     text += Format("flops {} -> {}, peak memory {} -> {}\n", FormatAmount(report.before.flops),
                    FormatAmount(report.after.flops), FormatBytes(report.before.peak_memory),
                    FormatBytes(report.after.peak_memory));
@@ -66,15 +67,17 @@ void WriteLegalizeText(const LegalizeReport& report, Output& out) {
                    Printable(one.subject), one.outcome, one.added_work);
   }
   for (const auto& [from, to] : done.changed_types) {
-    text += Format("warning: {} has no {}, so arguments and results of that type are now {}{}\n",
-                   backend, from, to,
-                   IsComplex(from) && !IsComplex(to) ? ", with a last dimension for the two parts" : "");
+    text += Format(
+        "warning: {} has no {}, so arguments and results of that type are now {}{}\n", backend,
+        from, to,
+        IsComplex(from) && !IsComplex(to) ? ", with a last dimension for the two parts" : "");
   }
   if (!done.left.empty()) {
     text += Format("error: {} cannot be rewritten for {}:\n",
                    Counted(TotalOf(done.left), "instruction"), backend) +
             TreatmentLines(done.left, ": ");
-    if (!report.is_written) text += "Nothing was written; --partial writes the module as it is now.\n";
+    if (!report.is_written)
+      text += "Nothing was written; --partial writes the module as it is now.\n";
   }
   out.Write(text);
 }
@@ -88,7 +91,10 @@ void WriteLegalizeJson(const LegalizeReport& report, Output& out) {
   WriteTreatments(json, report.done.left, false);
   json.Key("changed_types").BeginArray();
   for (const auto& [from, to] : report.done.changed_types)
-    json.BeginObject(JsonWriter::kInline).Field("from", ToString(from)).Field("to", ToString(to)).End();
+    json.BeginObject(JsonWriter::kInline)
+        .Field("from", ToString(from))
+        .Field("to", ToString(to))
+        .End();
   json.End();
   for (const auto& [key, cost] : {std::pair("before", &report.before), {"after", &report.after}}) {
     json.Key(key).BeginObject(JsonWriter::kInline);

@@ -33,8 +33,8 @@ Value RoundByFloor(Value x) {
   const Value size = Abs(x);
   const Value below = Floor(size);
   const Value rest = size - below;
-  const Value up =
-      kTiesToEven ? (rest > 0.5) | ((rest == 0.5) & (Floor(below * 0.5) * 2 != below)) : rest >= 0.5;
+  const Value up = kTiesToEven ? (rest > 0.5) | ((rest == 0.5) & (Floor(below * 0.5) * 2 != below))
+                               : rest >= 0.5;
   return Sign(x) * Select(up, below + 1, below);
 }
 
@@ -46,7 +46,8 @@ Expanded FloatRemainder(const Op& op) {
   const int binades = (1 << format.exponent_bits) + format.mantissa_bits;
   Value multiple = b;
   const int longest_step = 1 << (format.exponent_bits - 2);
-  for (int step = 5 * longest_step; step > 0; step = step > longest_step ? step - longest_step : step / 2) {
+  for (int step = 5 * longest_step; step > 0;
+       step = step > longest_step ? step - longest_step : step / 2) {
     const Value larger = multiple * std::ldexp(1, std::min(step, longest_step));
     multiple = Select(larger <= a, larger, multiple);
   }
@@ -75,9 +76,18 @@ Value IntegerPower(Value base, Value exponent) {
   Value power = base.Filled(1);
   Value square = base;
   for (int bit = 0; bit < BitWidth(base.type()); ++bit, square = square * square)
-    power = Select((exponent & static_cast<int64_t>(uint64_t{1} << bit)) != 0, power * square, power);
+    power =
+        Select((exponent & static_cast<int64_t>(uint64_t{1} << bit)) != 0, power * square, power);
   if (!IsSigned(base.type())) return power;
   return Select((exponent < 0) & (base != 1) & (base != -1), 0, power);
+}
+
+Expanded StochasticByFloor(const Op& op) {
+  if (!IsFloat(op[0].type()) || !IsInteger(op.shape().type)) return std::nullopt;
+  const Value size = Abs(op[0]);
+  const Value odds =
+      Convert((size - Floor(size)) * std::ldexp(1, BitWidth(op[1].type())), op[1].type());
+  return Sign(op[0]) * Select(op[1] < odds, Floor(size) + 1, Floor(size));
 }
 
 Value ComplexOrder(Value a, Value b) {
@@ -86,7 +96,6 @@ Value ComplexOrder(Value a, Value b) {
 
 // clang-format off
 constexpr Decomposition kArithmeticRows[] = {
-    {{kAbs}, IsUnsigned, "as its operand", [](Value x) { return x; }},
     {{kAbs}, [](ElementType t) { return IsFloat(t) || IsSigned(t); }, "as a maximum",
      [](const Op& op) -> Expanded { return IsComplex(op[0].type()) ? Expanded() : Max(op[0], -op[0]); }},
     {{kAbs}, [](ElementType t) { return IsFloat(t) || IsSigned(t); }, "by select",
@@ -112,6 +121,7 @@ constexpr Decomposition kArithmeticRows[] = {
     {{kFloor}, IsFloat, "through an integer", FloorByConversion, kInF32},
     {{kRoundNearestAfz}, IsFloat, "by floor", RoundByFloor<false>, kInF32},
     {{kRoundNearestEven}, IsFloat, "by floor", RoundByFloor<true>, kInF32},
+    {{kStochasticConvert}, IsFloat, "by floor", StochasticByFloor, kInF32},
     {{kRemainder}, IsInteger, "by a quotient", [](Value a, Value b) { return a - a / b * b; }},
     {{kRemainder}, IsFloat, "by long division", FloatRemainder, kInF32 | kLoops},
     {{kPower}, IsRealNumber, "as products", PowerByProducts, kInF32},

@@ -76,8 +76,8 @@ Expanded ReducePrecisionOnBits(const Op& op) {
   if (dropped > 0) {
     const Value bits = Bitcast(x, IntegerType(BitWidth(x.type()), false));
     const Value tie_goes_up = ShiftRightLogical(bits, dropped) & 1;
-    rounded = Bitcast((bits + tie_goes_up + (TwoToThe(dropped - 1) - 1)) & -TwoToThe(dropped),
-                      x.type());
+    rounded =
+        Bitcast((bits + tie_goes_up + (TwoToThe(dropped - 1) - 1)) & -TwoToThe(dropped), x.type());
   }
   if (op.Get(attr::kExponentBits) < format.exponent_bits) {
     const int bias = (1 << (op.Get(attr::kExponentBits) - 1)) - 1;
@@ -104,9 +104,10 @@ Expanded BitcastByShifts(const Op& op) {
   Values parts;
   for (int at = 0; at < std::max(from, to); at += std::min(from, to)) {
     parts.push_back(
-        from > to ? Reshape(Convert(ShiftRightLogical(bits, at), target), Joined({bits.dims(), {1}}))
-                  : Convert(SliceInDimension(bits, bits.rank() - 1, at / from, at / from + 1), target)
-                        << at);
+        from > to
+            ? Reshape(Convert(ShiftRightLogical(bits, at), target), Joined({bits.dims(), {1}}))
+            : Convert(SliceInDimension(bits, bits.rank() - 1, at / from, at / from + 1), target)
+                  << at);
   }
   Value joined = from > to ? Concatenate(parts, bits.rank()) : parts[0];
   for (size_t i = 1; from < to && i < parts.size(); ++i) joined = joined + parts[i];

@@ -13,7 +13,9 @@ namespace {
 class Meeting {
  public:
   explicit Meeting(const Op& op)
-      : op_(op), counts_(CountDevices(op.builder.module())), groups_(ParticipantsOf(op.inst, counts_)) {}
+      : op_(op),
+        counts_(CountDevices(op.builder.module())),
+        groups_(ParticipantsOf(op.inst, counts_)) {}
 
   // Whether every device is in a group, all of one size that the module states.
   bool IsRegular() const {
@@ -31,14 +33,17 @@ class Meeting {
     for (const Dims& pair : groups_)
       sources[pair[1]] = by_partition ? pair[0] % counts_.partitions : pair[0] / counts_.partitions;
     Instruction all = op_.inst;
-    all.attributes = by_partition ? std::span(op_.inst.Find(attr::kChannelId), 1) : all.attributes.first(0);
+    all.attributes =
+        by_partition ? std::span(op_.inst.Find(attr::kChannelId), 1) : all.attributes.first(0);
     groups_ = ParticipantsOf(all, counts_);
     return sources;
   }
 
   // The s32 scalar that `table` has for this device.
   Value Own(const Dims& table) const {
-    const auto id = [&](Opcode opcode) { return Convert(Emit(op_.builder, opcode, {}), ElementType::kS32); };
+    const auto id = [&](Opcode opcode) {
+      return Convert(Emit(op_.builder, opcode, {}), ElementType::kS32);
+    };
     const Value device = counts_.partitions == 1 ? id(kReplicaId)
                          : counts_.replicas == 1
                              ? id(kPartitionId)
@@ -57,7 +62,8 @@ class Meeting {
   }
 
   // Another collective among the same devices. None if its attributes cannot name them.
-  Expanded Exchange(Opcode opcode, Value x, const Dims& dims, std::vector<Attribute> attributes) const {
+  Expanded Exchange(Opcode opcode, Value x, const Dims& dims,
+                    std::vector<Attribute> attributes) const {
     std::vector<Dims> ids = groups_;
     if (const Attribute* channel = op_.inst.Find(attr::kChannelId)) {
       if (opcode == kAllToAll && counts_.replicas > 1) return std::nullopt;
@@ -88,7 +94,9 @@ class Meeting {
 Value EndToEnd(Value stack, int64_t dimension, const Dims& dims) {
   const Dims around = AroundDimension(stack, dimension + 1).dims();
   const int64_t members = stack.dims()[0];
-  return Reshape(Transpose(Reshape(stack, {members, around[0] / members, around[1] * around[2]}), {1, 0, 2}), dims);
+  return Reshape(
+      Transpose(Reshape(stack, {members, around[0] / members, around[1] * around[2]}), {1, 0, 2}),
+      dims);
 }
 
 Expanded JoinedOverMembers(const Op& op, Value stack) {
@@ -100,7 +108,8 @@ Expanded JoinedOverMembers(const Op& op, Value stack) {
 Expanded ByAllGather(const Op& op, Meeting& meeting) {
   const Value all = meeting.Gathered(op[0]);
   if (op.opcode() == kAllReduce) return JoinedOverMembers(op, all);
-  if (op.opcode() == kCollectiveBroadcast) return Reshape(SliceInDimension(all, 0, 0, 1), op[0].dims());
+  if (op.opcode() == kCollectiveBroadcast)
+    return Reshape(SliceInDimension(all, 0, 0, 1), op[0].dims());
   const int64_t dimension = op.Get(attr::kDimensions)[0];
   const int64_t share = op[0].dims()[dimension] / meeting.size();
   return EndToEnd(DynamicSlice(all, dimension + 1, meeting.OwnPlace() * share, share), dimension,
@@ -111,11 +120,13 @@ Expanded ByAllReduce(const Op& op, Meeting& meeting) {
   const int64_t dimension = op.Get(attr::kDimensions)[0];
   if (op.opcode() == kReduceScatter) {
     const int64_t share = op.shape().dims[dimension];
-    return DynamicSlice(*meeting.Exchange(kAllReduce, op[0], op[0].dims(), {*op.inst.Find(attr::kToApply)}),
-                        dimension, meeting.OwnPlace() * share, share);
+    return DynamicSlice(
+        *meeting.Exchange(kAllReduce, op[0], op[0].dims(), {*op.inst.Find(attr::kToApply)}),
+        dimension, meeting.OwnPlace() * share, share);
   }
   const Value blank = Broadcast(*Identity(op.builder, kAdd, op[0].type()), op.shape().dims);
-  const Value own = DynamicUpdate(blank, dimension, meeting.OwnPlace() * op[0].dims()[dimension], op[0]);
+  const Value own =
+      DynamicUpdate(blank, dimension, meeting.OwnPlace() * op[0].dims()[dimension], op[0]);
   return meeting.Exchange(kAllReduce, own, own.dims(),
                           {own.Attr(attr::kToApply, Combiner(op.builder, kAdd, own.type()))});
 }
@@ -126,9 +137,12 @@ Expanded ByAllToAll(const Op& op, Meeting& meeting) {
   const int64_t piece = around[1] * around[2];
   const bool gathers = op.opcode() == kAllGather;
   const Value sent =
-      gathers ? Broadcast(Reshape(op[0], {around[0], piece}), {meeting.size(), around[0], piece}, {1, 2})
-              : Transpose(Reshape(op[0], {around[0], meeting.size(), piece / meeting.size()}), {1, 0, 2});
-  const Expanded received = meeting.Exchange(kAllToAll, sent, sent.dims(), {sent.Attr(attr::kDimensions, {0})});
+      gathers ? Broadcast(Reshape(op[0], {around[0], piece}), {meeting.size(), around[0], piece},
+                          {1, 2})
+              : Transpose(Reshape(op[0], {around[0], meeting.size(), piece / meeting.size()}),
+                          {1, 0, 2});
+  const Expanded received =
+      meeting.Exchange(kAllToAll, sent, sent.dims(), {sent.Attr(attr::kDimensions, {0})});
   if (!received) return std::nullopt;
   return gathers ? EndToEnd(*received, 1, op.shape().dims) : JoinedOverMembers(op, *received);
 }
@@ -160,7 +174,8 @@ Expanded ArrayByArray(const Op& op) {
     return Value(op.builder, AllToAllOfOneArray(op.builder, inst));
   }
   Values results;
-  for (const Value x : op.operands) results.push_back(op.Like({x}, op.inst.shape->element(results.size())));
+  for (const Value x : op.operands)
+    results.push_back(op.Like({x}, op.inst.shape->element(results.size())));
   return Tuple(op.builder, results);
 }
 

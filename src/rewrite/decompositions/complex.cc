@@ -15,7 +15,9 @@ struct Parts {
   Value Whole() const { return MakeComplex(re, im); }
 };
 
-Parts PartsOf(Value z) { return IsComplex(z.type()) ? Parts{Real(z), Imag(z)} : Parts{z, z.Filled(0)}; }
+Parts PartsOf(Value z) {
+  return IsComplex(z.type()) ? Parts{Real(z), Imag(z)} : Parts{z, z.Filled(0)};
+}
 
 Parts operator+(Parts a, Parts b) { return {a.re + b.re, a.im + b.im}; }
 Parts operator-(Parts a, Parts b) { return {a.re - b.re, a.im - b.im}; }
@@ -26,7 +28,9 @@ Parts Shifted(Parts z, double offset) { return {z.re + offset, z.im}; }
 Parts TimesI(Parts z) { return {-z.im, z.re}; }
 Parts OverI(Parts z) { return {z.im, -z.re}; }
 Parts Uniform(Parts model, double re) { return {model.re.Filled(re), model.re.Filled(0)}; }
-Parts Chosen(Value flag, Parts a, Parts b) { return {Select(flag, a.re, b.re), Select(flag, a.im, b.im)}; }
+Parts Chosen(Value flag, Parts a, Parts b) {
+  return {Select(flag, a.re, b.re), Select(flag, a.im, b.im)};
+}
 Value IsZero(Parts z) { return (z.re == 0) & (z.im == 0); }
 
 // Smith's method: no square of the divisor, which could overflow.
@@ -131,7 +135,6 @@ std::optional<Parts> FunctionOfParts(Opcode opcode, Parts z, Parts w) {
     case kNegate: return -z;
     case kSign: return UnitOf(z);
     case kPower: return ComplexPower(z, w);
-    case kCbrt: return ComplexPower(z, Uniform(z, 1.0 / 3));
     case kSqrt: return ComplexSqrt(z);
     case kRsqrt: return Uniform(z, 1) / ComplexSqrt(z);
     case kExponential: return ComplexExp(z);

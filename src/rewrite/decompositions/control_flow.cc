@@ -8,9 +8,9 @@ namespace {
 
 formula::Value Inlined(Builder& builder, CompId callee, InstId argument) {
   const Module& module = builder.module();
-  const InstId call = builder.Add(Opcode::kCall, {&argument, 1},
-                                  {module.MakeAttribute(attr::kToApply, callee)},
-                                  module.root(callee).shape);
+  const InstId call =
+      builder.Add(Opcode::kCall, {&argument, 1}, {module.MakeAttribute(attr::kToApply, callee)},
+                  module.root(callee).shape);
   return {builder, builder.rewriter().Current(Inline(builder.rewriter(), call))};
 }
 

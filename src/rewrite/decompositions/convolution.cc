@@ -23,15 +23,15 @@ struct Convolving {
     const auto count = std::ssize(window);
     Dims spatial = Iota(count);
     for (int64_t& i : spatial) ++i;
-    const ConvolutionDims labels = {0, count + 1,   spatial, count, count + 1, Iota(count),
-                                    0, count + 1, spatial};
-    return op.Like({input, kernel},
-                   Shape::Array(op.shape().type, Joined({{input.dims()[0] / batch_groups},
-                                                         sizes,
-                                                         {kernel.dims().back()}})),
-                   {input.Attr(attr::kWindow, window), input.Attr(attr::kDimLabels, labels),
-                    input.Attr(attr::kFeatureGroupCount, feature_groups),
-                    input.Attr(attr::kBatchGroupCount, batch_groups)});
+    const ConvolutionDims labels = {0,           count + 1, spatial,   count,  count + 1,
+                                    Iota(count), 0,         count + 1, spatial};
+    return op.Like(
+        {input, kernel},
+        Shape::Array(op.shape().type,
+                     Joined({{input.dims()[0] / batch_groups}, sizes, {kernel.dims().back()}})),
+        {input.Attr(attr::kWindow, window), input.Attr(attr::kDimLabels, labels),
+         input.Attr(attr::kFeatureGroupCount, feature_groups),
+         input.Attr(attr::kBatchGroupCount, batch_groups)});
   }
 
   // Pads and dilates the input, and reverses the kernel, so that the window need not.
@@ -48,14 +48,16 @@ struct Convolving {
 // From [outer, length, inner] to [outer, count, taps, inner], by the fewer slices.
 Value Unfolded(Value x, const WindowDimension& window, int64_t count) {
   const bool by_tap = window.size <= count;
-  const auto [slices, step] = by_tap ? std::pair(window.size, window.window_dilation)
-                                     : std::pair(count, window.stride);
-  const auto [length, stride] = by_tap ? std::pair(count, window.stride)
-                                       : std::pair(window.size, window.window_dilation);
+  const auto [slices, step] =
+      by_tap ? std::pair(window.size, window.window_dilation) : std::pair(count, window.stride);
+  const auto [length, stride] =
+      by_tap ? std::pair(count, window.stride) : std::pair(window.size, window.window_dilation);
   Values parts;
   for (int64_t i = 0; i < slices; ++i) {
-    const Value part = SliceInDimension(x, 1, i * step, i * step + (length - 1) * stride + 1, stride);
-    parts.push_back(Reshape(part, {x.dims()[0], by_tap ? count : 1, by_tap ? 1 : length, x.dims()[2]}));
+    const Value part =
+        SliceInDimension(x, 1, i * step, i * step + (length - 1) * stride + 1, stride);
+    parts.push_back(
+        Reshape(part, {x.dims()[0], by_tap ? count : 1, by_tap ? 1 : length, x.dims()[2]}));
   }
   return Concatenate(parts, by_tap ? 2 : 1);
 }
@@ -72,7 +74,8 @@ Expanded ByPatches(Convolving c) {
     const int64_t outer = patches.size() / (length * places * depth);
     patches = Unfolded(Reshape(patches, {outer, length, places * depth}), c.window[i], c.sizes[i]);
     if (places > 1)
-      patches = Transpose(Reshape(patches, {outer * c.sizes[i], c.window[i].size, places, depth}), {0, 2, 1, 3});
+      patches = Transpose(Reshape(patches, {outer * c.sizes[i], c.window[i].size, places, depth}),
+                          {0, 2, 1, 3});
     places *= c.sizes[i];
     depth *= c.window[i].size;
   }
@@ -121,12 +124,14 @@ Expanded WithFewerDimensions(Convolving c) {
   const int64_t taps = c.window[0].size;
   const int64_t batch = dims[0] * c.sizes[0];
   const Value unfolded = Unfolded(AroundDimension(c.input, 1), c.window[0], c.sizes[0]);
-  c.input = Reshape(Transpose(Reshape(unfolded, {batch, taps, Product(rest), dims.back()}), {0, 2, 1, 3}),
-                    Joined({{batch}, rest, {taps * dims.back()}}));
+  c.input =
+      Reshape(Transpose(Reshape(unfolded, {batch, taps, Product(rest), dims.back()}), {0, 2, 1, 3}),
+              Joined({{batch}, rest, {taps * dims.back()}}));
   const Dims kernel = c.kernel.dims();
   const Dims kernel_rest(kernel.begin() + 1, kernel.end() - 2);
   c.kernel = Reshape(
-      Transpose(Reshape(c.kernel, {taps, Product(kernel_rest), dims.back() * kernel.back()}), {1, 0, 2}),
+      Transpose(Reshape(c.kernel, {taps, Product(kernel_rest), dims.back() * kernel.back()}),
+                {1, 0, 2}),
       Joined({kernel_rest, {taps * dims.back(), kernel.back()}}));
   c.window.erase(c.window.begin());
   c.sizes.erase(c.sizes.begin());
@@ -151,13 +156,16 @@ Expanded ConvolutionAs(const Op& op) {
   if (!IsPlainProduct(op)) return std::nullopt;
   const ConvolutionDims& labels = op.Get(attr::kDimLabels);
   const Expanded result = kConvolve(
-      {op, Transpose(op[0], Joined({{labels.input_batch}, labels.input_spatial, {labels.input_feature}})),
+      {op,
+       Transpose(op[0],
+                 Joined({{labels.input_batch}, labels.input_spatial, {labels.input_feature}})),
        Transpose(op[1], Joined({labels.kernel_spatial,
                                 {labels.kernel_input_feature, labels.kernel_output_feature}})),
        op.Get(attr::kWindow), Select(op.shape().dims, labels.output_spatial),
        op.Get(attr::kFeatureGroupCount), op.Get(attr::kBatchGroupCount)});
   if (!result) return std::nullopt;
-  const Dims order = Joined({{labels.output_batch}, labels.output_spatial, {labels.output_feature}});
+  const Dims order =
+      Joined({{labels.output_batch}, labels.output_spatial, {labels.output_feature}});
   return Transpose(Reshape(*result, Select(op.shape().dims, order)), Inverse(order));
 }
 

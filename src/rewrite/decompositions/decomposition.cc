@@ -60,13 +60,19 @@ bool Decomposition::Covers(const Module& module, const Instruction& inst) const 
   const auto look_at = [&](const Shape& array, bool counts) {
     is_odd |= !array.is_array() || !array.dynamic.empty();
     has_type |= counts && takes(array.type);
-    // A library call may return an empty scratch array.
-    has_empty |= Contains(array.dims, 0) && inst.opcode != kCustomCall;
+    has_empty |= Contains(array.dims, 0);
   };
-  for (size_t i = 0; i < inst.operands.size(); ++i)
-    look_at(module.shape(inst.operands[i]), (traits & kAnyOp) != 0 || !IsSelector(inst, i));
+  for (size_t i = 0; i < inst.operands.size(); ++i) {
+    const Shape& shape = module.shape(inst.operands[i]);
+    // An empty index vector still names a place: the start.
+    const bool is_empty_index =
+        IsSelector(inst, i) && inst.opcode != kRaggedDot && Contains(shape.dims, 0);
+    if (!is_empty_index) look_at(shape, (traits & kAnyOp) != 0 || !IsSelector(inst, i));
+  }
   for (const Shape* leaf : inst.shape->Leaves())
     look_at(*leaf, inst.opcode != kCompare && inst.opcode != kIsFinite);
+  // A library call may return an empty scratch array.
+  if (inst.opcode == kCustomCall) has_empty = false;
   return has_type && !is_odd && has_empty == ((traits & kEmpty) != 0);
 }
 

@@ -118,22 +118,63 @@ bool IsSelector(const Instruction& inst, size_t operand);
 using enum Opcode;
 
 // The ops that only move the elements of their operands.
-inline constexpr OpcodeSet kMovingOps = {
-    kAllGather, kAllToAll,     kBroadcast,          kCollectiveBroadcast, kCollectivePermute,
-    kConcatenate, kDynamicSlice, kDynamicUpdateSlice, kGather,            kPad,
-    kReshape,   kReverse,      kSelect,             kSlice,               kTranspose};
+inline constexpr OpcodeSet kMovingOps = {kAllGather,
+                                         kAllToAll,
+                                         kBroadcast,
+                                         kCollectiveBroadcast,
+                                         kCollectivePermute,
+                                         kConcatenate,
+                                         kDynamicSlice,
+                                         kDynamicUpdateSlice,
+                                         kGather,
+                                         kPad,
+                                         kReshape,
+                                         kReverse,
+                                         kSelect,
+                                         kSlice,
+                                         kTranspose};
 // Those that join elements by a computation.
 inline constexpr OpcodeSet kCombiningOps = {kAllReduce, kReduce, kReduceScatter, kReduceWindow,
                                             kScatter};
-inline constexpr OpcodeSet kBitOps = {kAnd, kOr, kXor, kNot, kShiftLeft, kShiftRightArithmetic,
-                                      kShiftRightLogical, kPopcnt, kCountLeadingZeros};
-inline constexpr OpcodeSet kArithmeticOps = {
-    kAbs, kAdd, kClamp, kCompare, kDivide, kMaximum, kMinimum, kMultiply, kNegate, kPower,
-    kRemainder, kSign, kSubtract};
-inline constexpr OpcodeSet kFloatFunctions = {
-    kAcos, kAcosh, kAsin, kAsinh, kAtan2, kAtanh, kCbrt, kCeil, kCosh, kCosine, kErf,
-    kExponential, kExponentialMinusOne, kFloor, kIsFinite, kLog, kLogPlusOne, kLogistic,
-    kReducePrecision, kRoundNearestAfz, kRoundNearestEven, kRsqrt, kSine, kSinh, kSqrt, kTan, kTanh};
+inline constexpr OpcodeSet kBitOps = {kAnd,
+                                      kOr,
+                                      kXor,
+                                      kNot,
+                                      kShiftLeft,
+                                      kShiftRightArithmetic,
+                                      kShiftRightLogical,
+                                      kPopcnt,
+                                      kCountLeadingZeros};
+inline constexpr OpcodeSet kArithmeticOps = {kAbs,       kAdd,     kClamp,    kCompare, kDivide,
+                                             kMaximum,   kMinimum, kMultiply, kNegate,  kPower,
+                                             kRemainder, kSign,    kSubtract};
+inline constexpr OpcodeSet kFloatFunctions = {kAcos,
+                                              kAcosh,
+                                              kAsin,
+                                              kAsinh,
+                                              kAtan2,
+                                              kAtanh,
+                                              kCbrt,
+                                              kCeil,
+                                              kCosh,
+                                              kCosine,
+                                              kErf,
+                                              kExponential,
+                                              kExponentialMinusOne,
+                                              kFloor,
+                                              kIsFinite,
+                                              kLog,
+                                              kLogPlusOne,
+                                              kLogistic,
+                                              kReducePrecision,
+                                              kRoundNearestAfz,
+                                              kRoundNearestEven,
+                                              kRsqrt,
+                                              kSine,
+                                              kSinh,
+                                              kSqrt,
+                                              kTan,
+                                              kTanh};
 
 #define HLOTOOL_DECOMPOSITIONS(Family) std::span<const Decomposition> Family();
 #include "rewrite/decompositions/families.def"

@@ -22,7 +22,8 @@ Signal RootsOfUnity(Value model, const Dims& dims, int64_t order, bool is_invers
   const auto part = [&](bool is_imaginary) {
     return Constant(model.builder(), model.type(), dims, [&](int64_t i) {
       const int64_t turn = (i / dims[1]) * (i % dims[1]) % order;
-      const double angle = 2 * std::numbers::pi * static_cast<double>(turn) / static_cast<double>(order);
+      const double angle =
+          2 * std::numbers::pi * static_cast<double>(turn) / static_cast<double>(order);
       const double value = is_imaginary ? std::sin(is_inverse ? angle : -angle) : std::cos(angle);
       return 4 * turn % order == 0 ? std::round(value) : value;
     });
@@ -62,8 +63,12 @@ std::optional<Signal> TransformRows(Signal x, bool is_inverse) {
 std::optional<Signal> TransformAlong(Signal x, int64_t dimension, bool is_inverse) {
   const Dims others = OtherDimensions(x[0].rank(), {{dimension}});
   const Dims order = Joined({others, {dimension}});
-  const std::optional<Signal> rows = TransformRows(
-      BothParts(x, [&](Value v) { return Grouped(v, {others, {dimension}}); }), is_inverse);
+  const std::optional<Signal> rows =
+      TransformRows(BothParts(x,
+                              [&](Value v) {
+                                return Grouped(v, {others, {dimension}});
+                              }),
+                    is_inverse);
   if (!rows) return std::nullopt;
   return BothParts(*rows, [&](Value v) {
     return Transpose(Reshape(v, Select(x[0].dims(), order)), Inverse(order));
@@ -84,8 +89,8 @@ Expanded FourierByMatrices(const Op& op) {
   const Dims& lengths = op.Get(attr::kFftLength);
   const bool is_inverse = kind == FftType::kIfft || kind == FftType::kIrfft;
   const int64_t last = op[0].rank() - 1;
-  std::optional<Signal> x = IsComplex(op[0].type()) ? Signal{Real(op[0]), Imag(op[0])}
-                                                    : Signal{op[0], op[0].Filled(0)};
+  std::optional<Signal> x =
+      IsComplex(op[0].type()) ? Signal{Real(op[0]), Imag(op[0])} : Signal{op[0], op[0].Filled(0)};
   double scale = 1;
   for (int64_t i = op[0].rank() - std::ssize(lengths); x && i <= last; ++i) {
     if (i == last && kind == FftType::kIrfft) x = WithSecondHalf(*x, lengths.back());

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rewrite/element_types.h"
 #include "rewrite/decompositions/special.h"
+#include "rewrite/element_types.h"
 
 namespace hlotool {
 namespace {

@@ -33,17 +33,18 @@ Expanded GatherBySlices(const Op& op) {
     ++runs.back().limit;
   }
   Values parts;
-  for (const SliceRange& run : runs) parts.push_back(SliceInDimension(op[0], 0, run.start, run.limit));
+  for (const SliceRange& run : runs)
+    parts.push_back(SliceInDimension(op[0], 0, run.start, run.limit));
   return Concatenate(parts, 0);
 }
 
 Value RowsByMask(const Op& op, const RowView& view) {
   const Dims all = {view.batch, view.count, view.height, view.columns};
   const Opcode join = IsPred(op[0].type()) ? kOr : kAdd;
-  return Reduce(Select(Broadcast(view.Hits(), all, {0, 1, 2}),
-                       Broadcast(view.Table(op[0]), all, {0, 2, 3}),
-                       *Identity(op.builder, join, op[0].type())),
-                {2}, join);
+  return Reduce(
+      Select(Broadcast(view.Hits(), all, {0, 1, 2}), Broadcast(view.Table(op[0]), all, {0, 2, 3}),
+             *Identity(op.builder, join, op[0].type())),
+      {2}, join);
 }
 
 // Zero times an infinity or a NaN would spread from the rows that were not chosen, and a sum loses
@@ -54,8 +55,8 @@ Value RowsByProduct(const Op& op, const RowView& view) {
   if (!IsFloat(table.type())) return MatrixProduct(one_hot, table);
   const Value is_plain = IsFinite(table) & (table != 0);
   const Value inverse = 1 / table;
-  const Value codes = Select(IsNan(table), 3,
-                             Select(table == 0, Select(inverse < 0, table.Filled(-2), 2), Sign(table)));
+  const Value codes = Select(
+      IsNan(table), 3, Select(table == 0, Select(inverse < 0, table.Filled(-2), 2), Sign(table)));
   const Value plain = MatrixProduct(one_hot, Select(is_plain, table, 0));
   const Value code = MatrixProduct(one_hot, Select(is_plain, 0, codes));
   const Value special = Select(code == 3, NAN, Select(Abs(code) == 2, code * 0, code * INFINITY));

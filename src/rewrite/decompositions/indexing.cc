@@ -45,7 +45,8 @@ Value AtLeast32Bits(Value indices) {
 Value WithSteps(Value starts, int64_t count, int64_t stride) {
   if (count == 1) return starts;
   const Value spread = Broadcast(starts, Joined({starts.dims(), {count}}), {0, 1});
-  return Reshape(spread + Positions(spread, 2) * stride, {starts.dims()[0], starts.dims()[1] * count});
+  return Reshape(spread + Positions(spread, 2) * stride,
+                 {starts.dims()[0], starts.dims()[1] * count});
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ class RowView {
   // [batch, rows, columns], from the shape of the operand and back.
   Value Table(Value operand) const { return Grouped(operand, table_groups_); }
   Value Operand(Value table) const;
-  // [batch, count, columns], from the shape of a scatter's updates, and to that of a gather's result.
+  // [batch, count, columns], from the shape of a scatter's updates, and to that of a gather's
+  // result.
   Value Taken(Value updates) const;
   Value Result(Value taken) const;
 

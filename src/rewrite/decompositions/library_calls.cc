@@ -26,7 +26,8 @@ Expanded Activated(Value x, std::string_view name) {
   if (name == "kElu") return Select(x > 0, x, Expm1(x));
   if (name == "SILU") return x * Apply(kLogistic, {x});
   if (name != "GELU") return std::nullopt;
-  return x * 0.5 * (1 + Apply(kTanh, {std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)}));
+  return x * 0.5 *
+         (1 + Apply(kTanh, {std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)}));
 }
 
 ElementType AccumulatorFor(ElementType type) {
@@ -43,7 +44,8 @@ CallResults MatmulCall(const Op& op) {
   if (has_bias) epilogue.remove_prefix(std::min<size_t>(epilogue.size(), sizeof "BIAS"));
   if (keeps_input) epilogue.remove_suffix(sizeof "AUX");
   const double beta = ConfigNumber(op.inst, "beta", 0);
-  if (op.operands.size() < 2U + (beta != 0) + has_bias || ConfigNumber(op.inst, "alpha_imag", 0) != 0)
+  if (op.operands.size() < 2U + (beta != 0) + has_bias ||
+      ConfigNumber(op.inst, "alpha_imag", 0) != 0)
     return std::nullopt;
   const ElementType type = AccumulatorFor(op.shape().type);
   Value sum = Emit(op.builder, kDot, {Convert(op[0], type), Convert(op[1], type)},
@@ -59,7 +61,8 @@ CallResults MatmulCall(const Op& op) {
     const Value bias = Convert(op.operands.back(), type);
     if (sum.rank() == 0 || bias.size() != sum.dims()[op.shape().layout.minor_to_major[0]])
       return std::nullopt;
-    sum = sum + Broadcast(Reshape(bias, {bias.size()}), sum.dims(), {op.shape().layout.minor_to_major[0]});
+    sum = sum + Broadcast(Reshape(bias, {bias.size()}), sum.dims(),
+                          {op.shape().layout.minor_to_major[0]});
   }
   const Expanded result = Activated(sum, epilogue);
   if (!result) return std::nullopt;
@@ -73,7 +76,8 @@ struct CudnnForm {
   int64_t groups = 1;
   ElementType type;
 
-  Value Convolve(Value input, Value kernel, AttrKey<int64_t> grouping = attr::kFeatureGroupCount) const {
+  Value Convolve(Value input, Value kernel,
+                 AttrKey<int64_t> grouping = attr::kFeatureGroupCount) const {
     return Emit(input.builder(), kConvolution, {Convert(input, type), Convert(kernel, type)},
                 {input.Attr(attr::kWindow, window), input.Attr(attr::kDimLabels, labels),
                  input.Attr(grouping, groups)});
@@ -81,11 +85,13 @@ struct CudnnForm {
 };
 
 std::optional<CudnnForm> CudnnFormOf(const Op& op) {
-  const CudnnForm form = {op.Get(attr::kWindow), op.Get(attr::kDimLabels), op.Get(attr::kFeatureGroupCount),
-                          IsFloat(op.shape().type) ? AccumulatorFor(op.shape().type) : ElementType::kF32};
+  const CudnnForm form = {
+      op.Get(attr::kWindow), op.Get(attr::kDimLabels), op.Get(attr::kFeatureGroupCount),
+      IsFloat(op.shape().type) ? AccumulatorFor(op.shape().type) : ElementType::kF32};
   const int64_t rank = std::ssize(form.window) + 2;
   const bool fits = op.operands.size() >= 2 && op[0].rank() == rank && op[1].rank() == rank &&
-                    op.shape().rank() == rank && form.labels.input_spatial.size() == form.window.size();
+                    op.shape().rank() == rank &&
+                    form.labels.input_spatial.size() == form.window.size();
   return fits && form.groups > 0 ? std::optional(form) : std::nullopt;
 }
 
@@ -100,9 +106,9 @@ CallResults ForwardCall(const Op& op) {
   if (op.operands.size() > 3)
     sum = sum + Convert(op[3], sum.type()) * ConfigNumber(op.inst, "side_input_scale", 0);
   const std::string_view mode = ConfigWord(op.inst, "activation_mode");
-  const Expanded result = mode == "kLeakyRelu"
-                              ? Select(sum > 0, sum, sum * ConfigNumber(op.inst, "leakyrelu_alpha", 0))
-                              : Activated(sum, mode);
+  const Expanded result =
+      mode == "kLeakyRelu" ? Select(sum > 0, sum, sum * ConfigNumber(op.inst, "leakyrelu_alpha", 0))
+                           : Activated(sum, mode);
   if (!result) return std::nullopt;
   return Values{IsFloat(op.shape().type) ? *result : RoundToEven(*result)};
 }
@@ -127,12 +133,21 @@ CallResults InputGradientCall(const Op& op) {
   // To [outputs of a group, inputs of all groups, spatial...].
   const int64_t outputs = op[1].dims()[old.kernel_output_feature] / form->groups;
   const int64_t inputs = op[1].dims()[old.kernel_input_feature];
-  const Value flat = Grouped(op[1], {{old.kernel_output_feature}, {old.kernel_input_feature}, old.kernel_spatial});
+  const Value flat =
+      Grouped(op[1], {{old.kernel_output_feature}, {old.kernel_input_feature}, old.kernel_spatial});
   if (outputs * form->groups != flat.dims()[0]) return std::nullopt;
-  const Value kernel = Reshape(Transpose(Reshape(flat, {form->groups, outputs, inputs * flat.dims()[2]}), {1, 0, 2}),
-                               Joined({{outputs, form->groups * inputs}, Select(op[1].dims(), old.kernel_spatial)}));
-  form->labels = {old.output_batch, old.output_feature, old.output_spatial, 0, 1,
-                  OtherDimensions(kernel.rank(), {{0, 1}}), old.input_batch, old.input_feature, old.input_spatial};
+  const Value kernel =
+      Reshape(Transpose(Reshape(flat, {form->groups, outputs, inputs * flat.dims()[2]}), {1, 0, 2}),
+              Joined({{outputs, form->groups * inputs}, Select(op[1].dims(), old.kernel_spatial)}));
+  form->labels = {old.output_batch,
+                  old.output_feature,
+                  old.output_spatial,
+                  0,
+                  1,
+                  OtherDimensions(kernel.rank(), {{0, 1}}),
+                  old.input_batch,
+                  old.input_feature,
+                  old.input_spatial};
   return Values{form->Convolve(op[0], kernel)};
 }
 
@@ -147,8 +162,9 @@ CallResults FilterGradientCall(const Op& op) {
     one.size = op[1].dims()[old.output_spatial[i]];
     PadForCount(one, op[0].dims()[old.input_spatial[i]], op.shape().dims[old.kernel_spatial[i]]);
   }
-  form->labels = {old.input_feature, old.input_batch, old.input_spatial, old.output_batch, old.output_feature,
-                  old.output_spatial, old.kernel_input_feature, old.kernel_output_feature, old.kernel_spatial};
+  form->labels = {old.input_feature,        old.input_batch,           old.input_spatial,
+                  old.output_batch,         old.output_feature,        old.output_spatial,
+                  old.kernel_input_feature, old.kernel_output_feature, old.kernel_spatial};
   return Values{form->Convolve(op[0], op[1], attr::kBatchGroupCount)};
 }
 
@@ -161,14 +177,18 @@ CallResults RadixSortCall(const Op& op) {
   Builder order = op.builder.Callee("key_order");
   Values sides;
   for (size_t i = 0; i < 2 * op.operands.size(); ++i)
-    sides.emplace_back(order, order.Parameter(std::ssize(sides), Shape::Array(op[i / 2].type()), "side"));
-  std::vector<Attribute> attributes = {op[0].Attr(
-      attr::kDirection, ConfigWord(op.inst, "descending") == "true" ? Direction::kGt : Direction::kLt)};
-  if (IsFloat(op[0].type())) attributes.push_back(op[0].Attr(attr::kCompareType, CompareType::kTotalOrder));
+    sides.emplace_back(order,
+                       order.Parameter(std::ssize(sides), Shape::Array(op[i / 2].type()), "side"));
+  std::vector<Attribute> attributes = {
+      op[0].Attr(attr::kDirection,
+                 ConfigWord(op.inst, "descending") == "true" ? Direction::kGt : Direction::kLt)};
+  if (IsFloat(op[0].type()))
+    attributes.push_back(op[0].Attr(attr::kCompareType, CompareType::kTotalOrder));
   order.Finish(Apply(kCompare, {sides[0], sides[1]}, attributes).id());
-  return Elements(Emit(op.builder, kSort, op.operands,
-                       {op[0].Attr(attr::kDimensions, {op[0].rank() - 1}), op[0].Attr(attr::kIsStable, true),
-                        op[0].Attr(attr::kToApply, order.computation())}));
+  return Elements(
+      Emit(op.builder, kSort, op.operands,
+           {op[0].Attr(attr::kDimensions, {op[0].rank() - 1}), op[0].Attr(attr::kIsStable, true),
+            op[0].Attr(attr::kToApply, order.computation())}));
 }
 
 // LAPACK's options are letters, given as their codes.
@@ -233,22 +253,26 @@ Expanded AsPlainOps(const Op& op) {
   try {
     if (call != nullptr && !shapes.empty()) results = call->results(op);
   } catch (const Failure&) {
-    return std::nullopt;  // Nothing has checked the shapes of a custom call, so the ops may not fit.
+    return std::nullopt;  // Nothing has checked the shapes of a custom call, so the ops may not
+                          // fit.
   }
   if (!results || results->size() > shapes.size() ||
       (op.inst.shape->is_tuple() && shapes != op.inst.shape->elements))
     return std::nullopt;
   for (size_t i = 0; i < shapes.size(); ++i) {
     if (i == results->size())
-      results->push_back(Broadcast(Value(op.builder, op.builder.Scalar(shapes[i]->type, 0)), shapes[i]->dims));
+      results->push_back(
+          Broadcast(Value(op.builder, op.builder.Scalar(shapes[i]->type, 0)), shapes[i]->dims));
     if ((*results)[i].dims() != shapes[i]->dims) return std::nullopt;
     // A copy gives it the layout, which a bitcast may go on to read.
-    (*results)[i] = Emit(op.builder, kCopy, {Convert((*results)[i], shapes[i]->type)}, {}, *shapes[i]);
+    (*results)[i] =
+        Emit(op.builder, kCopy, {Convert((*results)[i], shapes[i]->type)}, {}, *shapes[i]);
   }
   return op.inst.shape->is_tuple() ? Tuple(op.builder, *results) : (*results)[0];
 }
 
-constexpr Decomposition kLibraryCallRows[] = {{{kCustomCall}, IsArrayType, "as plain ops", AsPlainOps}};
+constexpr Decomposition kLibraryCallRows[] = {
+    {{kCustomCall}, IsArrayType, "as plain ops", AsPlainOps}};
 
 }  // namespace
 
@@ -267,7 +291,8 @@ void ExpandLibraryCalls(Module& module) {
     if (!IsLibraryCall(module[id]) || !row.Covers(module, module[id])) continue;
     Builder builder = Builder::InPlaceOf(rewriter, id);
     formula::Op op = {builder, module[id], {}, 0};
-    for (const InstId operand : op.inst.operands) op.operands.emplace_back(builder, rewriter.Current(operand));
+    for (const InstId operand : op.inst.operands)
+      op.operands.emplace_back(builder, rewriter.Current(operand));
     const size_t first_own = module.instructions().size();
     const formula::Expanded result = row.Expand(op);
     if (!result) continue;

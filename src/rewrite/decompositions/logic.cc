@@ -80,7 +80,8 @@ Expanded LogicAsNumbers(const Op& op) {
   if (op.opcode() == kNot) return a == 0;
   const Value b = Convert(op[1], kType);
   if (op.opcode() == kXor) return a != b;
-  const bool needs_both = op.opcode() == kAnd || op.opcode() == kMultiply || op.opcode() == kMinimum;
+  const bool needs_both =
+      op.opcode() == kAnd || op.opcode() == kMultiply || op.opcode() == kMinimum;
   return a + b > (needs_both ? 1 : 0);
 }
 

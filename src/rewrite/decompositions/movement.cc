@@ -65,7 +65,9 @@ Expanded PadByConcatenation(const Op& op) {
     const int64_t start = std::max<int64_t>(-pad.low, 0);
     const int64_t before = std::max<int64_t>(pad.low, 0);
     const int64_t after = std::max<int64_t>(pad.high - pad.interior, 0);
-    const auto fill = [&](int64_t count) { return Broadcast(filler, WithSize(x.dims(), i, count)); };
+    const auto fill = [&](int64_t count) {
+      return Broadcast(filler, WithSize(x.dims(), i, count));
+    };
     x = SliceInDimension(Concatenate({fill(before), x, fill(after)}, i), i, start,
                          start + op.shape().dims[i]);
   }
@@ -100,7 +102,8 @@ Expanded ConcatenateByPadding(const Op& op) {
 
 Expanded ConcatenateByUpdates(const Op& op) {
   const int64_t dimension = op.Get(attr::kDimensions)[0];
-  Value whole = Broadcast(Value(op.builder, op.builder.Scalar(op.shape().type, 0)), op.shape().dims);
+  Value whole =
+      Broadcast(Value(op.builder, op.builder.Scalar(op.shape().type, 0)), op.shape().dims);
   int64_t start = 0;
   for (const Value part : op.operands) {
     const Value at(op.builder, op.builder.Scalar(ElementType::kS32, start));
@@ -134,8 +137,9 @@ Expanded ReverseByGather(const Op& op) {
     const Dims others = OtherDimensions(x.rank(), {{dimension}});
     const Dims order = Joined({{dimension}, others});
     const int64_t length = x.dims()[dimension];
-    const Value rows = TakeRows(Grouped(x, {{dimension}, others}),
-                                length - 1 - Iota(op.builder, Shape::Array(ElementType::kS32, {length}), 0));
+    const Value rows =
+        TakeRows(Grouped(x, {{dimension}, others}),
+                 length - 1 - Iota(op.builder, Shape::Array(ElementType::kS32, {length}), 0));
     x = Transpose(Reshape(rows, Select(x.dims(), order)), Inverse(order));
   }
   return x;

@@ -78,8 +78,8 @@ Expanded DotWithoutBatch(const Op& op) {
   if (batch == 1 || batch > op.max_unroll) return std::nullopt;
   Values parts;
   for (int64_t i = 0; i < batch; ++i) {
-    parts.push_back(
-        ProductLike(op, SliceInDimension(f.lhs, 0, i, i + 1), SliceInDimension(f.rhs, 0, i, i + 1)));
+    parts.push_back(ProductLike(op, SliceInDimension(f.lhs, 0, i, i + 1),
+                                SliceInDimension(f.rhs, 0, i, i + 1)));
   }
   return Reshape(Concatenate(parts, 0), op.shape().dims);
 }
@@ -122,8 +122,9 @@ Expanded IntegersInFloats(const Op& op) {
   for (int i = 0; i < std::ssize(left); ++i) {
     for (int j = 0; j < std::ssize(right) && (i + j) * digit < BitWidth(result); ++j) {
       const Value part = Convert(
-          op.Like({left[i], right[j]}, op.shape().WithType(ElementType::kF32),
-                  {op[0].Attr(attr::kOperandPrecision, {Precision::kHighest, Precision::kHighest})}),
+          op.Like(
+              {left[i], right[j]}, op.shape().WithType(ElementType::kF32),
+              {op[0].Attr(attr::kOperandPrecision, {Precision::kHighest, Precision::kHighest})}),
           wide);
       sum = sum ? *sum + (part << (i + j) * digit) : part;
     }
@@ -174,13 +175,15 @@ Expanded RaggedByGroups(const Op& op) {
     const Value size = Reshape(SliceInDimension(sizes, sizes.rank() - 1, group, group + 1), lists);
     const Value end = start + Min(size, length - start);
     if (by_rows) {
-      const Value expert = Reshape(SliceInDimension(op[1], group_dims[0], group, group + 1),
-                                   Select(op[1].dims(), OtherDimensions(op[1].rank(), {group_dims})));
+      const Value expert =
+          Reshape(SliceInDimension(op[1], group_dims[0], group, group + 1),
+                  Select(op[1].dims(), OtherDimensions(op[1].rank(), {group_dims})));
       const Value all = dense(op[0], expert, op.shape().dims);
       parts = {Select(within(all, Iota(all.rank()), start, end), all,
                       parts.empty() ? all.Filled(0) : parts[0])};
     } else {
-      const Dims on_right = Joined({op.Get(attr::kRhsBatchDims), op.Get(attr::kRhsContractingDims)});
+      const Dims on_right =
+          Joined({op.Get(attr::kRhsBatchDims), op.Get(attr::kRhsContractingDims)});
       const Value lhs = Select(within(op[0], Joined({batch, contracting}), start, end), op[0], 0);
       const Value rhs = Select(within(op[1], on_right, start, end), op[1], 0);
       const Dims dims(op.shape().dims.begin() + 1, op.shape().dims.end());
@@ -223,10 +226,10 @@ Value ProductLike(const Op& op, Value lhs, Value rhs) {
   }
   if (const Attribute* precision = op.inst.Find(attr::kOperandPrecision))
     attributes.push_back(*precision);
-  return Reshape(Emit(op.builder, kDot,
-                      {Reshape(lhs, trimmed(lhs.dims())), Reshape(rhs, trimmed(rhs.dims()))},
-                      attributes, Shape::Array(op.shape().type, trimmed(dims))),
-                 dims);
+  return Reshape(
+      Emit(op.builder, kDot, {Reshape(lhs, trimmed(lhs.dims())), Reshape(rhs, trimmed(rhs.dims()))},
+           attributes, Shape::Array(op.shape().type, trimmed(dims))),
+      dims);
 }
 
 std::span<const Decomposition> DotRows() { return kDotRows; }

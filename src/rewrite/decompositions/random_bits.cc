@@ -26,7 +26,8 @@ Value Interleaved(Values parts, int64_t dimension) {
   const Dims dims = parts[0].dims();
   const Dims around = AroundDimension(parts[0], dimension).dims();
   for (Value& part : parts) part = Reshape(part, {around[0] * around[1], 1, around[2]});
-  return Reshape(Concatenate(parts, 1), WithSize(dims, dimension, dims[dimension] * std::ssize(parts)));
+  return Reshape(Concatenate(parts, 1),
+                 WithSize(dims, dimension, dims[dimension] * std::ssize(parts)));
 }
 
 Value WithNextState(const Op& op, Values state, Value bits) {
@@ -42,7 +43,8 @@ Value ThreeFryBits(const Op& op, const Shape& shape) {
   const bool is_long = BitWidth(shape.type) > 32;
   const Dims dims = shape.dims.empty() ? Dims{1} : shape.dims;
   const auto even = std::ranges::find_if(dims, [](int64_t size) { return size % 2 == 0; });
-  const int64_t paired = (even != dims.end() ? even : std::ranges::max_element(dims)) - dims.begin();
+  const int64_t paired =
+      (even != dims.end() ? even : std::ranges::max_element(dims)) - dims.begin();
   const Dims halved = is_long ? dims : WithSize(dims, paired, (dims[paired] + 1) / 2);
   const Value counters = Reshape(Counters(op, Product(halved)), halved);
   const Value key = StatePart(op, 0);
@@ -57,9 +59,10 @@ Value ThreeFryBits(const Op& op, const Shape& shape) {
     a = a + keys[injection % 3];
     b = b + (keys[(injection + 1) % 3] + injection);
   }
-  return WithNextState(op, {key, StatePart(op, 1) + Product(halved)},
-                       is_long ? FromWords(a, b)
-                               : SliceInDimension(Interleaved({a, b}, paired), paired, 0, dims[paired]));
+  return WithNextState(
+      op, {key, StatePart(op, 1) + Product(halved)},
+      is_long ? FromWords(a, b)
+              : SliceInDimension(Interleaved({a, b}, paired), paired, 0, dims[paired]));
 }
 
 Value PhiloxBits(const Op& op, const Shape& shape) {
@@ -69,7 +72,8 @@ Value PhiloxBits(const Op& op, const Shape& shape) {
   const bool has_high_half = op[0].size() > 2;
   const Value key = StatePart(op, 0);
   const auto high_half = [&](Value low) {
-    return StatePart(op, has_high_half ? 2 : 0) + Convert(low < StatePart(op, 1), ElementType::kU64);
+    return StatePart(op, has_high_half ? 2 : 0) +
+           Convert(low < StatePart(op, 1), ElementType::kU64);
   };
   const Value low = Counters(op, blocks);
   Values x = {LowWord(low), HighWord(low), LowWord(high_half(low)), HighWord(high_half(low))};
@@ -77,8 +81,10 @@ Value PhiloxBits(const Op& op, const Shape& shape) {
     return HighWord(Convert(v, ElementType::kU64) * factor);
   };
   for (int64_t round = 0; round < 10; ++round) {
-    x = {high_product(x[2], 0xCD9E8D57) ^ x[1] ^ (LowWord(key) + round * 0x9E3779B9), x[2] * 0xCD9E8D57,
-         high_product(x[0], 0xD2511F53) ^ x[3] ^ (HighWord(key) + round * 0xBB67AE85), x[0] * 0xD2511F53};
+    x = {high_product(x[2], 0xCD9E8D57) ^ x[1] ^ (LowWord(key) + round * 0x9E3779B9),
+         x[2] * 0xCD9E8D57,
+         high_product(x[0], 0xD2511F53) ^ x[3] ^ (HighWord(key) + round * 0xBB67AE85),
+         x[0] * 0xD2511F53};
   }
   if (is_long) x = {FromWords(x[0], x[1]), FromWords(x[2], x[3])};
   Values state = {key, StatePart(op, 1) + blocks};

@@ -83,7 +83,8 @@ Expanded OnLowRank(const Op& op) {
     case kIota: {
       const std::span<const int64_t> dims = op.shape().dims;
       const int64_t i = op.Get(attr::kIotaDimension);
-      return Iota(op.builder, with_dims({Product(dims.first(i)), dims[i], Product(dims.subspan(i + 1))}), 1);
+      return Iota(op.builder,
+                  with_dims({Product(dims.first(i)), dims[i], Product(dims.subspan(i + 1))}), 1);
     }
     case kConcatenate:
       for (Value& x : operands) x = AroundDimension(x, op.Get(attr::kDimensions)[0]);

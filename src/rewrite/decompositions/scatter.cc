@@ -31,16 +31,17 @@ Updated UpdatePlainly(const Scattering& s) {
   const Value rows = s.view.FlatRows();
   operands.push_back(Reshape(rows, {rows.size(), 1}));
   for (const Value update : Flattened(s.updates)) operands.push_back(update);
-  return Elements(Emit(
-      s.op.builder, kScatter, operands,
-      {rows.Attr(attr::kUpdateWindowDims, {1}), rows.Attr(attr::kInsertedWindowDims, {0}),
-       rows.Attr(attr::kScatterDimsToOperandDims, {0}), rows.Attr(attr::kIndexVectorDim, 1),
-       *s.op.inst.Find(attr::kToApply)}));
+  return Elements(
+      Emit(s.op.builder, kScatter, operands,
+           {rows.Attr(attr::kUpdateWindowDims, {1}), rows.Attr(attr::kInsertedWindowDims, {0}),
+            rows.Attr(attr::kScatterDimsToOperandDims, {0}), rows.Attr(attr::kIndexVectorDim, 1),
+            *s.op.inst.Find(attr::kToApply)}));
 }
 
 Updated UpdateRowsByMask(const Scattering& s) {
   const std::optional<Opcode> sole = s.op.SoleOp();
-  const Expanded identity = sole ? Identity(s.op.builder, *sole, s.updates[0].type()) : std::nullopt;
+  const Expanded identity =
+      sole ? Identity(s.op.builder, *sole, s.updates[0].type()) : std::nullopt;
   if (!identity) return std::nullopt;
   const Dims all = {s.view.batch, s.view.count, s.view.height, s.view.columns};
   const Value arriving = Select(Broadcast(s.view.Hits(), all, {0, 1, 2}),

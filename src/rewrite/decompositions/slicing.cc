@@ -94,8 +94,8 @@ Expanded UpdateByMask(const Op& op) {
     const Value zero(op.builder, op.builder.Scalar(placed.type(), 0));
     placed = size == 1 ? Broadcast(Reshape(placed, Select(placed.dims(), others)),
                                    WithSize(placed.dims(), i, last + 1), others)
-                       : DynamicSlice(PadInDimension(placed, zero, i, {last, last}), i, last - start,
-                                      last + size);
+                       : DynamicSlice(PadInDimension(placed, zero, i, {last, last}), i,
+                                      last - start, last + size);
     const Value at = Positions(op[0], i);
     const Value here = size == 1 ? at == start : (at >= start) & (at < start + size);
     is_inside = is_inside ? *is_inside & here : here;

@@ -49,13 +49,15 @@ Expanded SortByNetwork(const Op& op) {
       // Every other run is sorted backwards.
       if (run < width) swaps = *swaps ^ ((Positions(low[0], 1) & (run / (2 * gap))) != 0);
       for (size_t i = 0; i < arrays.size(); ++i)
-        arrays[i] = Concatenate({Select(*swaps, high[i], low[i]), Select(*swaps, low[i], high[i])}, 2);
+        arrays[i] =
+            Concatenate({Select(*swaps, high[i], low[i]), Select(*swaps, low[i], high[i])}, 2);
     }
   }
   arrays.pop_back();
   const Dims order = Joined({others, {dimension}});
   for (Value& x : arrays) {
-    x = Reshape(SliceInDimension(Reshape(x, {rows, width}), 1, 0, length), Select(op[0].dims(), order));
+    x = Reshape(SliceInDimension(Reshape(x, {rows, width}), 1, 0, length),
+                Select(op[0].dims(), order));
     x = Transpose(x, Inverse(order));
   }
   return Together(arrays);

@@ -10,8 +10,8 @@ namespace {
 // [batch, rows, columns], with the last two swapped if `transposes`.
 Value AsMatrices(Value x, bool transposes) {
   const int64_t rank = x.rank();
-  const Value matrices = Reshape(x, {Product(std::span(x.dims()).first(rank - 2)),
-                                     x.dims()[rank - 2], x.dims()[rank - 1]});
+  const Value matrices = Reshape(
+      x, {Product(std::span(x.dims()).first(rank - 2)), x.dims()[rank - 2], x.dims()[rank - 1]});
   return transposes ? Transpose(matrices, {0, 2, 1}) : matrices;
 }
 
@@ -55,7 +55,8 @@ Expanded CholeskyByColumns(const Op& op) {
 Expanded SolveBySubstitution(const Op& op) {
   const TransposeA mode = op.Get(attr::kTransposeA);
   const bool is_right = !op.Get(attr::kLeftSide);
-  const bool transposes = is_right != (mode == TransposeA::kTranspose || mode == TransposeA::kAdjoint);
+  const bool transposes =
+      is_right != (mode == TransposeA::kTranspose || mode == TransposeA::kAdjoint);
   const bool is_lower = op.Get(attr::kLower) != transposes;
   const Value a = AsMatrices(mode == TransposeA::kAdjoint ? Conjugate(op[0]) : op[0], transposes);
   const Value b = AsMatrices(op[1], is_right);
@@ -64,7 +65,8 @@ Expanded SolveBySubstitution(const Op& op) {
     const Value i = is_lower ? trip : dims[1] - 1 - trip;
     const Value column = Line(s[1], 2, i);
     Value solved = Line(s[0], 1, i);
-    if (!op.Get(attr::kUnitDiagonal)) solved = solved / Broadcast(Entry(column, i), solved.dims(), {0});
+    if (!op.Get(attr::kUnitDiagonal))
+      solved = solved / Broadcast(Entry(column, i), solved.dims(), {0});
     const Value across = Broadcast(solved, dims, {0, 2});
     const Value at = Positions(s[0], 1);
     const Value rest = s[0] - Broadcast(column, dims, {0, 1}) * across;

@@ -18,12 +18,12 @@ using TypeChange = std::function<ElementType(ElementType)>;
 constexpr OpcodeSet kChoosingOps =
     kMovingOps | OpcodeSet{kCompare, kMaximum, kMinimum, kClamp, kSort, kTopk};
 // The low bits of their results follow from the low bits of their operands.
-constexpr OpcodeSet kWrappingOps = {kAdd, kSubtract, kMultiply, kNegate, kAnd, kOr,
+constexpr OpcodeSet kWrappingOps = {kAdd, kSubtract, kMultiply, kNegate,      kAnd, kOr,
                                     kXor, kNot,      kDot,      kConvolution, kIota};
 constexpr OpcodeSet kRetypableOps =
     kChoosingOps | kWrappingOps | kCombiningOps | kBitOps | kArithmeticOps | kFloatFunctions |
-    OpcodeSet{kBatchNormGrad, kBatchNormInference, kBatchNormTraining, kCholesky, kFft, kMap,
-              kRaggedDot,     kSelectAndScatter,   kTriangularSolve};
+    OpcodeSet{kBatchNormGrad, kBatchNormInference, kBatchNormTraining, kCholesky,       kFft,
+              kMap,           kRaggedDot,          kSelectAndScatter,  kTriangularSolve};
 
 Opcode LogicOnNumbers(Opcode opcode) {
   if (opcode == kAnd || opcode == kMultiply) return kMinimum;
@@ -61,13 +61,14 @@ std::optional<CompId> RetypedCallee(const Op& op, CompId id, const TypeChange& c
   Builder callee = op.builder.Callee(module[id].name);
   Values arguments;
   for (const Shape* shape : signature.parameters) {
-    const Value x(callee, callee.Parameter(std::ssize(arguments),
-                                           Shape::Array(change(shape->type)), "element"));
+    const Value x(callee, callee.Parameter(std::ssize(arguments), Shape::Array(change(shape->type)),
+                                           "element"));
     arguments.push_back(copies_directly ? x : Convert(x, shape->type));
   }
   auto results = OnEachElement(id, arguments, copies_directly ? change : TypeChange());
   if (!results) return std::nullopt;
-  const bool is_test = op.opcode() == kSort || (op.inst.Has(attr::kSelect) && id == op.Get(attr::kSelect));
+  const bool is_test =
+      op.opcode() == kSort || (op.inst.Has(attr::kSelect) && id == op.Get(attr::kSelect));
   const std::vector<const Shape*> leaves = signature.result->Leaves();
   for (size_t i = 0; i < results->size() && !is_test; ++i)
     (*results)[i] = Convert((*results)[i], change(leaves[i]->type));
@@ -81,8 +82,8 @@ Value ConvertedOperand(Value x, ElementType type) {
   if (known == nullptr || !IsInteger(x.type()) || type != HalvedType(x.type()) || type == x.type())
     return Convert(x, type);
   const Value zero(x.builder(), x.builder().Scalar(type, 0));
-  return x.Spread(zero.Scalar(std::clamp<double>(known->NumberAt(0), LowestInteger(type),
-                                                 HighestInteger(type))));
+  return x.Spread(zero.Scalar(
+      std::clamp<double>(known->NumberAt(0), LowestInteger(type), HighestInteger(type))));
 }
 
 Expanded Retyped(const Op& op, const TypeChange& change) {
@@ -192,8 +193,10 @@ Value RoundedLike(Value x, ElementType narrow) {
   if (format.exponent_bits == Info(x.type()).format.exponent_bits) return rounded;
   const double step = std::ldexp(least_normal, -format.mantissa_bits);
   rounded = Select(Abs(x) < least_normal, RoundToEven(x / step) * step, rounded);
-  if (format.specials == FloatSpecials::kNone) return Min(Max(rounded, -largest), largest);
-  if (format.specials == FloatSpecials::kNegativeZeroNan) rounded = Select(rounded == 0, 0, rounded);
+  if (format.specials == FloatSpecials::kNone)
+    return Select(IsNan(x), -0.0, Min(Max(rounded, -largest), largest));
+  if (format.specials == FloatSpecials::kNegativeZeroNan)
+    rounded = Select(rounded == 0, 0, rounded);
   return Select(Abs(rounded) > largest,
                 rounded * (format.specials == FloatSpecials::kIeee ? INFINITY : NAN), rounded);
 }

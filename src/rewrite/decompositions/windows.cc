@@ -111,9 +111,9 @@ Expanded WindowByDimension(const Op& op) {
     WindowDimension one = op.Get(attr::kWindow)[i];
     x = PadInDimension(x, *identity, i, {.interior = std::exchange(one.base_dilation, 1) - 1});
     if (one.size == 1 && one.stride == 1 && one.pad_low == 0 && one.pad_high == 0) continue;
-    const Value slid = op.Like({AroundDimension(x, i), *identity}, std::nullopt,
-                               {x.Attr(attr::kWindow, {{.size = 1}, one, {.size = 1}}),
-                                x.Attr(attr::kToApply, join)});
+    const Value slid = op.Like(
+        {AroundDimension(x, i), *identity}, std::nullopt,
+        {x.Attr(attr::kWindow, {{.size = 1}, one, {.size = 1}}), x.Attr(attr::kToApply, join)});
     x = Reshape(slid, WithSize(x.dims(), i, op.shape().dims[i]));
   }
   return Apply(*op.SoleOp(), {op[1], x});
@@ -149,8 +149,8 @@ Expanded SelectAndScatterByTaps(const Op& op) {
     Padding back;
     for (const SliceRange& range : taps[tap]) {
       const int64_t low = window[back.size()].pad_low;
-      back.push_back({range.start - low, op[0].dims()[back.size()] + low - range.limit,
-                      range.stride - 1});
+      back.push_back(
+          {range.start - low, op[0].dims()[back.size()] + low - range.limit, range.stride - 1});
     }
     const Value arriving = Pad(op[1], op[1].Scalar(0.0), back);
     const std::optional<Values> joined = OnEachElement(op.Get(attr::kScatter), {total, arriving});

@@ -5,8 +5,8 @@
 
 #include "base/failure.h"
 #include "base/json_writer.h"
-#include "tensor/shard_devices.h"
 #include "tensor/json_reader.h"
+#include "tensor/shard_devices.h"
 
 namespace hlotool {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/output.h"
-#include "tensor/split_plan.h"
 #include "tensor/safetensors.h"
+#include "tensor/split_plan.h"
 
 namespace hlotool {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/output.h"
-#include "tensor/split_plan.h"
 #include "tensor/array_file.h"
+#include "tensor/split_plan.h"
 
 namespace hlotool {
 

@@ -37,9 +37,8 @@ struct Trial {
     if (is_whole && !importer.placeholders.empty()) {
       Rewriter rewriter(module);
       for (const InstId id : importer.placeholders)
-        Decompose(
-            rewriter, id,
-            *FindChloFunction(WithoutDialect(module[id].Get(attr::kCustomCallTarget))));
+        Decompose(rewriter, id,
+                  *FindChloFunction(WithoutDialect(module[id].Get(attr::kCustomCallTarget))));
       rewriter.Finish();
     }
     // The arithmetic on sizes is now dead. A mistake among it stays for the verifier to report.

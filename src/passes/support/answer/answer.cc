@@ -48,7 +48,8 @@ class Describer {
           {.subject = finding.subject,
            .count = finding.count,
            .baseline_count = entry == acceptance.outgrown.end() ? 0 : entry->second,
-           .has_rewrite = finding.sample && HasRewrite(module_, module_[*finding.sample], *cause.rule),
+           .has_rewrite =
+               finding.sample && HasRewrite(module_, module_[*finding.sample], *cause.rule),
            .sites = Sites(finding)});
     }
     if (detail_ == Detail::kCounts) return answer;
