@@ -41,6 +41,17 @@ std::optional<InstId> Undone(Rewriter& rewriter, const Instruction& inst, const 
   return std::nullopt;
 }
 
+// An op that was computed in another type left its name and sharding to the conversion after it.
+void HandDownName(Rewriter& rewriter, InstId conversion, InstId op) {
+  const Instruction from = rewriter.module()[conversion];
+  const Instruction to = rewriter.module()[op];
+  const bool has_made_up_name = to.name.starts_with(ToString(to.opcode)) && to.opcode != Opcode::kParameter;
+  if (!has_made_up_name || (from.metadata != nullptr && from.metadata->rare != nullptr)) return;
+  rewriter.Rename(op, from.name);
+  rewriter.Rename(conversion, to.name);
+  if (from.Has(attr::kSharding) && !to.Has(attr::kSharding)) rewriter.SetAttribute(op, *from.Find(attr::kSharding));
+}
+
 }  // namespace
 
 void TakeShortcuts(Rewriter& rewriter, size_t first_new) {
@@ -48,6 +59,7 @@ void TakeShortcuts(Rewriter& rewriter, size_t first_new) {
   // Only to a bitcast does the layout of its operand matter.
   const bool keeps_layouts =
       std::ranges::count(module.instructions(), Opcode::kBitcast, &Instruction::opcode) > 0;
+  absl::flat_hash_set<InstId> heirs;
   for (size_t i = 0; i < module.computations().size(); ++i) {
     for (const InstId id : rewriter.Members(static_cast<CompId>(i))) {
       const Instruction& inst = module[id];
@@ -59,6 +71,8 @@ void TakeShortcuts(Rewriter& rewriter, size_t first_new) {
       const InstId source = rewriter.Current(*undone);
       const Shape& shape = module.shape(source);
       if (keeps_layouts ? &shape == inst.shape : Matches(shape, *inst.shape, {.dynamism = true})) {
+        if (inst.opcode == Opcode::kConvert && Index(source) >= first_new && heirs.insert(source).second)
+          HandDownName(rewriter, operand, source);
         if (Index(id) >= first_new && !inst.Has(attr::kSharding)) rewriter.Share(source);
         rewriter.Replace(id, source);
       } else if (inst.opcode == Opcode::kReshape && shape.dynamic.empty()) {

@@ -84,9 +84,8 @@ Treatment& Count(std::vector<Treatment>& treatments, const Refusal& refusal,
 }
 
 std::string WhyNoRecipe(const Outcome& outcome) {
-  std::string why = outcome.lacking.empty() ? "no rewrite covers it"
-                                            : Format("a rewrite would need {}", outcome.lacking);
-  return outcome.could_be_inexact ? why + "; --allow-inexact may help" : why;
+  if (outcome.could_be_inexact) return "no exact rewrite is possible; --allow-inexact may help";
+  return outcome.lacking.empty() ? "no rewrite covers it" : Format("a rewrite would need {}", outcome.lacking);
 }
 
 class Legalizer {
@@ -97,7 +96,7 @@ class Legalizer {
   Legalization Run() && {
     DropDeadCode(module_);
     most_instructions_ = static_cast<double>(module_.instructions().size()) + kMostAdded;
-    for (const Instruction& inst : module_.instructions()) work_before_ += WorkOf(module_, inst);
+    for (const Instruction& inst : module_.instructions()) result_.work_before += WorkOf(module_, inst);
     for (int round = 0;; ++round) {
       refusals_ = FindRefusals(module_, backend_, options_.fail_on);
       if (refusals_.empty() || round == kMostRounds || !RunRound()) break;
@@ -226,9 +225,10 @@ class Legalizer {
       if (outcome.recipe == nullptr) continue;
       Treatment& treatment = Count(result_.rewritten, refusal, outcome.recipe->how);
       treatment.is_inexact |= outcome.recipe->is_inexact;
+      // Most conversions cancel against those of a neighbour.
       for (const Instruction& added : module_.instructions().subspan(first_own))
-        treatment.added_work += WorkOf(module_, added) / work_before_;
-      treatment.added_work -= WorkOf(module_, inst) / work_before_;
+        treatment.added_work += added.opcode != Opcode::kConvert ? WorkOf(module_, added) : 0;
+      treatment.added_work -= WorkOf(module_, inst);
     }
     return is_changed;
   }
@@ -289,7 +289,6 @@ class Legalizer {
   std::set<ElementType> recoded_;
   size_t first_new_ = 0;
   double most_instructions_ = 0;
-  double work_before_ = 1;
 };
 
 }  // namespace

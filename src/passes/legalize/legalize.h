@@ -25,7 +25,7 @@ struct Treatment {
   size_t count = 0;
   std::set<std::string> python_lines;
   bool is_inexact = false;
-  double added_work = 0;  // As a share of the work of the whole module before.
+  double added_work = 0;  // Roughly, in elements touched.
 };
 
 struct Legalization {
@@ -33,6 +33,9 @@ struct Legalization {
   std::vector<Treatment> left;
   // Types that arguments or results no longer have, and what holds them instead.
   std::vector<std::pair<ElementType, ElementType>> changed_types;
+  double work_before = 1;
+
+  bool IsDear(const Treatment& one) const { return one.added_work > 2 * work_before + 1e6; }
 };
 
 // The module must be valid, and stays so. Throws Failure past the limit on added instructions.

@@ -190,8 +190,7 @@ std::optional<CompId> Planner::Draft(InstId id, const formula::Decomposition* ro
   return result ? std::optional(body.Finish(result->id())) : std::nullopt;
 }
 
-bool Planner::Price(CompId body, double times, double budget, int depth, Recipe& recipe,
-                    Outcome& why) {
+bool Planner::Price(CompId body, double times, double budget, int depth, Recipe& recipe, std::string& lacking) {
   const InstList& members = NeededIn(body);
   for (const InstId id : members) recipe.cost += times * WorkOf(scratch_, scratch_[id]);
   for (const InstId id : members) {
@@ -205,7 +204,6 @@ bool Planner::Price(CompId body, double times, double budget, int depth, Recipe&
         own * kDoubt[static_cast<size_t>(is_refused ? Verdict::kUnsupported : verdict)];
     const Outcome inner =
         is_refused || verdict == Verdict::kUnknown ? Plan(id, depth + 1) : Outcome();
-    why.could_be_inexact |= inner.could_be_inexact;
     if (inner.recipe != nullptr && (is_refused || inner.recipe->cost < kept)) {
       chosen_[id] = inner.recipe;
       recipe.cost += times * (inner.recipe->cost - own);
@@ -214,7 +212,7 @@ bool Planner::Price(CompId body, double times, double budget, int depth, Recipe&
       continue;
     }
     if (is_refused && !kLooseEnds.Has(inst.opcode)) {
-      if (why.lacking.empty()) why.lacking = Described(scratch_, inst);
+      if (lacking.empty()) lacking = Described(scratch_, inst);
       return false;
     }
     if (is_refused) recipe.loose_ends.set(static_cast<size_t>(inst.opcode));
@@ -222,7 +220,7 @@ bool Planner::Price(CompId body, double times, double budget, int depth, Recipe&
     if (inst.opcode != Opcode::kWhile) continue;
     const double trips = times * static_cast<double>(TripCount(scratch_, inst).value_or(1));
     for (const CompId callee : {inst.Get(attr::kCondition), inst.Get(attr::kBody)}) {
-      if (IsAdded(callee) && !Price(callee, trips, budget, depth, recipe, why)) return false;
+      if (IsAdded(callee) && !Price(callee, trips, budget, depth, recipe, lacking)) return false;
     }
   }
   return recipe.cost < budget;
@@ -241,7 +239,7 @@ Outcome Planner::Fold(InstId id) {
   const InstId constant =
       value ? ConstantOf(body, *value) : body.Constant({inst.shape, Literal::Content::kElided});
   if (Judge(constant) >= options_.fail_on) return {};
-  return {&recipes_.emplace_back(Recipe{body.Finish(constant), "as a constant"})};
+  return {&recipes_.emplace_back(Recipe{body.Finish(constant), "as a constant", ElementsOf(*inst.shape) / 4})};
 }
 
 Outcome Planner::Search(InstId id, int depth) {
@@ -254,15 +252,14 @@ Outcome Planner::Search(InstId id, int depth) {
     recipe.is_inexact = row != nullptr && (row->traits & formula::kInexact) != 0;
     // Whatever keeps the values is better than what does not.
     const double penalty = recipe.is_inexact ? kDoubt[3] : 1;
-    Outcome why;
+    std::string lacking;
     path_.emplace_back(row, inst.opcode);
     const bool is_found =
-        Price(*body, penalty, best.recipe ? best.recipe->cost : INFINITY, depth, recipe, why);
+        Price(*body, penalty, best.recipe ? best.recipe->cost : INFINITY, depth, recipe, lacking);
     path_.pop_back();
-    best.could_be_inexact |= why.could_be_inexact;
     // What an op of its own family lacks says more than that another type is refused too.
     if (best.lacking.empty() && row != nullptr && (row->traits & formula::kAnyOp) == 0)
-      best.lacking = why.lacking;
+      best.lacking = lacking;
     if (!is_found || recipe.loose_ends[static_cast<size_t>(inst.opcode)]) return false;
     best.recipe = &recipes_.emplace_back(recipe);
     return true;
@@ -272,7 +269,7 @@ Outcome Planner::Search(InstId id, int depth) {
     if (!row->Covers(scratch_, inst) || std::ranges::count(path_, std::pair(row, inst.opcode)) > 0)
       continue;
     if ((row->traits & formula::kInexact) != 0 && !options_.allows_inexact) {
-      best.could_be_inexact = true;
+      best.could_be_inexact |= Draft(id, row, false).has_value();
     } else if (!attempt(row, false) && (row->traits & formula::kLoops) != 0) {
       attempt(row, true);
     }

@@ -10,8 +10,6 @@
 namespace hlotool {
 namespace {
 
-bool IsDear(const Treatment& treatment) { return treatment.added_work > 2; }
-
 size_t TotalOf(const std::vector<Treatment>& treatments) {
   size_t total = 0;
   for (const Treatment& one : treatments) total += one.count;
@@ -34,12 +32,12 @@ std::string TreatmentLines(const std::vector<Treatment>& treatments, std::string
   return text;
 }
 
-void WriteTreatments(JsonWriter& json, const std::vector<Treatment>& treatments, bool are_done) {
+void WriteTreatments(JsonWriter& json, const Legalization& done, bool are_done) {
   json.Key(are_done ? "rewrites" : "left").BeginArray();
-  for (const Treatment& one : treatments) {
+  for (const Treatment& one : are_done ? done.rewritten : done.left) {
     json.BeginObject().Field("subject", one.subject).Field(are_done ? "how" : "why", one.outcome);
     json.Field("count", one.count).Key("sources").Array(one.python_lines);
-    if (are_done) json.Field("inexact", one.is_inexact).Field("dear", IsDear(one));
+    if (are_done) json.Field("inexact", one.is_inexact).Field("dear", done.IsDear(one));
     json.End();
   }
   json.End();
@@ -62,9 +60,9 @@ void WriteLegalizeText(const LegalizeReport& report, Output& out) {
                    FormatBytes(report.after.peak_memory));
   }
   for (const Treatment& one : done.rewritten) {
-    if (!IsDear(one)) continue;
+    if (!done.IsDear(one)) continue;
     text += Format("warning: {} {} is about {:.0f} times the work of the whole model before\n",
-                   Printable(one.subject), one.outcome, one.added_work);
+                   Printable(one.subject), one.outcome, one.added_work / done.work_before);
   }
   for (const auto& [from, to] : done.changed_types) {
     text += Format(
@@ -87,8 +85,8 @@ void WriteLegalizeJson(const LegalizeReport& report, Output& out) {
   json.BeginObject().Field("schema_version", 1).Field("command", "legalize");
   json.Field("file", report.file).Field("backend", report.backend);
   json.Field("ok", report.done.left.empty()).Field("written", report.is_written);
-  WriteTreatments(json, report.done.rewritten, true);
-  WriteTreatments(json, report.done.left, false);
+  WriteTreatments(json, report.done, true);
+  WriteTreatments(json, report.done, false);
   json.Key("changed_types").BeginArray();
   for (const auto& [from, to] : report.done.changed_types)
     json.BeginObject(JsonWriter::kInline)
