@@ -7,7 +7,10 @@
 namespace hlotool {
 
 std::optional<Dims> ConfigIntegers(const Instruction& inst, std::string_view key) {
-  std::string_view text = inst.Get(attr::kBackendConfig).text;
+  return IntegersAfter(inst.Get(attr::kBackendConfig).text, key);
+}
+
+std::optional<Dims> IntegersAfter(std::string_view text, std::string_view key) {
   const size_t start = text.find(Format("\"{}\"", key));
   if (start == text.npos) return std::nullopt;
   text.remove_prefix(start + key.size() + 2);

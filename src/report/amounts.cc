@@ -24,6 +24,12 @@ std::string FormatBytes(double bytes) {
 
 std::string FormatCount(double count) { return Format("{:.15g}", count); }
 
+std::string FormatSeconds(double seconds) {
+  if (seconds >= 1 || seconds == 0) return Format("{:.3g} s", seconds);
+  if (seconds >= 1e-3) return Format("{:.3g} ms", seconds * 1e3);
+  return seconds >= 1e-6 ? Format("{:.3g} us", seconds * 1e6) : Format("{:.3g} ns", seconds * 1e9);
+}
+
 void WriteAmount(JsonWriter& json, std::string_view key, double amount) {
   if (amount < 0x1p63 && amount == std::floor(amount)) {
     json.Field(key, static_cast<int64_t>(amount));

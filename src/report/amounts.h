@@ -11,6 +11,8 @@ namespace hlotool {
 std::string FormatAmount(double amount);
 // "12 B", "3.6 TiB".
 std::string FormatBytes(double bytes);
+// "3.2 ms".
+std::string FormatSeconds(double seconds);
 // "1200": every digit, as far as a double has them.
 std::string FormatCount(double count);
 

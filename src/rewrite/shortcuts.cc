@@ -45,11 +45,13 @@ std::optional<InstId> Undone(Rewriter& rewriter, const Instruction& inst, const 
 void HandDownName(Rewriter& rewriter, InstId conversion, InstId op) {
   const Instruction from = rewriter.module()[conversion];
   const Instruction to = rewriter.module()[op];
-  const bool has_made_up_name = to.name.starts_with(ToString(to.opcode)) && to.opcode != Opcode::kParameter;
+  const bool has_made_up_name =
+      to.name.starts_with(ToString(to.opcode)) && to.opcode != Opcode::kParameter;
   if (!has_made_up_name || (from.metadata != nullptr && from.metadata->rare != nullptr)) return;
   rewriter.Rename(op, from.name);
   rewriter.Rename(conversion, to.name);
-  if (from.Has(attr::kSharding) && !to.Has(attr::kSharding)) rewriter.SetAttribute(op, *from.Find(attr::kSharding));
+  if (from.Has(attr::kSharding) && !to.Has(attr::kSharding))
+    rewriter.SetAttribute(op, *from.Find(attr::kSharding));
 }
 
 }  // namespace
@@ -71,7 +73,8 @@ void TakeShortcuts(Rewriter& rewriter, size_t first_new) {
       const InstId source = rewriter.Current(*undone);
       const Shape& shape = module.shape(source);
       if (keeps_layouts ? &shape == inst.shape : Matches(shape, *inst.shape, {.dynamism = true})) {
-        if (inst.opcode == Opcode::kConvert && Index(source) >= first_new && heirs.insert(source).second)
+        if (inst.opcode == Opcode::kConvert && Index(source) >= first_new &&
+            heirs.insert(source).second)
           HandDownName(rewriter, operand, source);
         if (Index(id) >= first_new && !inst.Has(attr::kSharding)) rewriter.Share(source);
         rewriter.Replace(id, source);

@@ -193,7 +193,8 @@ TEST_CASE("each decomposition computes what its op does") {
     }
   }
   for (size_t i = 0; i < kOpcodeCount; ++i) {
-    // `run` itself uses the row for library calls, so test/cases/run/library_calls.hlo checks that one.
+    // `run` itself uses the row for library calls, so test/cases/run/library_calls.hlo checks that
+    // one.
     if (static_cast<Opcode>(i) == Opcode::kCustomCall) continue;
     for (const Decomposition* row : formula::DecompositionsOf(static_cast<Opcode>(i))) {
       INFO("no sample for " << ToString(static_cast<Opcode>(i)) << " " << row->how);

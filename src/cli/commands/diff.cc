@@ -21,6 +21,8 @@ class DiffModules final : public Command {
         .Required();
     options.Positional("AFTER", after_, "The one to compare it with").Required();
     options.Flag("--all", all_, "Show every change, and long values whole");
+    options.Choice("--by", by_, {{"source", Breakdown::kSource}, {"scope", Breakdown::kScope}},
+                   "Show the change in cost of every Python line, or of every scope");
     DeclareFormat(options, format_, {ReportFormat::kText, ReportFormat::kJson});
     destination_.Declare(options);
     read_.TakePartialModules();
@@ -55,8 +57,8 @@ class DiffModules final : public Command {
     }
     const Phase phase("diff");
     const size_t listed = all_ || format_ == ReportFormat::kJson ? SIZE_MAX : kChangesOnAScreen;
-    report_.comparisons.push_back(
-        CompareModules(OnlyModule(files[0]), OnlyModule(files[1]), listed));
+    report_.comparisons.push_back(CompareModules(OnlyModule(files[0]), OnlyModule(files[1]), listed,
+                                                 by_.value_or(Breakdown::kSource)));
     return files;
   }
 
@@ -65,7 +67,7 @@ class DiffModules final : public Command {
     if (format_ == ReportFormat::kJson) {
       WriteDiffJson(report_, output);
     } else {
-      WriteDiffText(report_, all_, output);
+      WriteDiffText(report_, all_, by_.has_value(), output);
       console.err().Write(NoteOnEqualModules(report_));
     }
     destination_.Commit();
@@ -74,6 +76,7 @@ class DiffModules final : public Command {
   std::string before_;
   std::string after_;
   bool all_ = false;
+  std::optional<Breakdown> by_;
   ReportFormat format_ = ReportFormat::kText;
   Destination destination_;
   ReadOptions read_ = {.stage = StageChoice::kAfter};

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/failure.h"
 #include "cli/command.h"
 #include "cli/inputs.h"
 #include "cli/log.h"
@@ -18,6 +19,15 @@ class Stats final : public Command {
     options.Choice("--by", options_.by,
                    {{"source", Breakdown::kSource}, {"scope", Breakdown::kScope}},
                    "Add up the cost by Python line, or by op-name path");
+    options.Flag("--live-at-peak", options_.lists_peak,
+                 "List what is alive at the peak, by Python line");
+    options.Flag("--collectives", options_.lists_collectives, "List each collective");
+    options.Custom(
+        "--device", "NAME|FILE.toml",
+        [this](std::string_view name) { options_.device = LoadDevice(std::string(name)); },
+        "Give a lower bound on the time on this chip");
+    options.Value("--against", "OLD", against_,
+                  "What a budget such as peak-memory=+5% is relative to");
     const auto add_budget = [this](std::string_view text) {
       budgets_.push_back(ParseBudget(text));
     };
@@ -34,6 +44,7 @@ class Stats final : public Command {
   }
 
   ExitCode Run(Console& console) override {
+    ReadOthers(console);
     inputs_.Find();
     ForEachInput(inputs_, [&](LoadedInput& input) { return Measure(input, console); });
     // An incomplete report may go to the screen, but never replaces a file.
@@ -52,6 +63,36 @@ class Stats final : public Command {
   }
 
  private:
+  void ReadOthers(const Console& console) {
+    const bool is_relative = std::ranges::any_of(
+        budgets_, [](const Budget& one) { return one.growth != Budget::Growth::kNone; });
+    if (is_relative && !against_)
+      throw Failure("a budget with + is relative to another module; name it with --against");
+    if (!is_relative && against_)
+      throw Failure("--against needs a relative budget, such as --max peak-memory=+5%");
+    if (!against_) return;
+    for (const ModuleFile& file :
+         FindModuleFiles(*against_, inputs_.read.stage, inputs_.read.load)) {
+      ReadOptions read = inputs_.read;
+      read.load = file.Narrow(read.load);
+      const LoadedFile& loaded = LoadValidFile(file.path, read, console);
+      if (const std::string unread = WhatWasNotRead(loaded); !unread.empty())
+        throw Failure("{}", unread);
+      others_.push_back(Summarize(loaded.modules[0], {}));
+    }
+  }
+
+  // Of several, the largest of the same name.
+  const Summary& OtherFor(const Summary& summary) const {
+    const Summary& best = *std::ranges::max_element(others_, {}, [&](const Summary& one) {
+      return std::pair(one.module == summary.module, one.instructions);
+    });
+    if (others_.size() > 1 && best.module != summary.module)
+      throw Failure("{} has no module named {} to hold {} against", *against_, summary.module,
+                    summary.file);
+    return best;
+  }
+
   Delivery Measure(LoadedInput& input, const Console& console) {
     if (!input.failure.empty()) {
       return [this, &console, failure = input.failure] { Refuse(console, failure); };
@@ -79,7 +120,9 @@ class Stats final : public Command {
     const Phase phase("stats");
     ModuleStats stats = {Summarize(module, options_)};
     stats.summary.file = file;
-    for (const Budget& budget : budgets_) stats.verdicts.push_back(Judge(budget, stats.summary));
+    for (const Budget& budget : budgets_)
+      stats.verdicts.push_back(Judge(
+          others_.empty() ? budget : Anchored(budget, OtherFor(stats.summary)), stats.summary));
     return stats;
   }
 
@@ -89,6 +132,8 @@ class Stats final : public Command {
   }
 
   SummaryOptions options_;
+  std::optional<std::string> against_;
+  std::vector<Summary> others_;
   std::vector<Budget> budgets_;
   ReportFormat format_ = ReportFormat::kText;
   Destination destination_;

@@ -74,7 +74,8 @@ void RunTogether(std::initializer_list<std::function<void()>> jobs) {
 
 }  // namespace
 
-Comparison CompareModules(const Module& before, const Module& after, size_t most_changes) {
+Comparison CompareModules(const Module& before, const Module& after, size_t most_changes,
+                          Breakdown by) {
   std::optional<CanonicalForm> old_form;
   std::optional<CanonicalForm> new_form;
   RunTogether({[&] { old_form.emplace(before); }, [&] { new_form.emplace(after); }});
@@ -85,8 +86,18 @@ Comparison CompareModules(const Module& before, const Module& after, size_t most
 
   Cost old_cost;
   Cost new_cost;
+  std::vector<Share> old_shares;
+  std::vector<Share> new_shares;
+  const auto measure = [by](const Module& module, Cost& cost, std::vector<Share>& shares) {
+    const CostModel model(module, CostModel::Keep::kOwnWork);
+    cost = model.Totals();
+    shares = SharesOf(model, by, nullptr);
+  };
   RunTogether({[&] { AddChanges(*old_form, *new_form, most_changes, result); },
-               [&] { old_cost = CostOf(before); }, [&] { new_cost = CostOf(after); }});
+               [&] { measure(before, old_cost, old_shares); },
+               [&] { measure(after, new_cost, new_shares); }});
+  result.by = by;
+  result.shares = ShareChanges(old_shares, new_shares, by);
   result.costs = CostChanges(old_cost, new_cost);
   if (old_cost.awaits_partitioning || new_cost.awaits_partitioning)
     result.notes.emplace_back(

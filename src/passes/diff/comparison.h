@@ -10,6 +10,7 @@
 
 #include "passes/diff/diff.h"
 #include "passes/diff/places.h"
+#include "passes/diff/share_changes.h"
 
 namespace hlotool {
 
@@ -48,7 +49,9 @@ struct PlacedChange {
 struct Comparison {
   ComparedModule before;
   ComparedModule after;
-  std::vector<CostChange> costs;        // Only those that changed, collectives first.
+  std::vector<CostChange> costs;  // Only those that changed, collectives first.
+  Breakdown by = Breakdown::kSource;
+  std::vector<ShareChange> shares;      // The largest change first.
   std::array<size_t, 3> counts = {};    // Of all changes, by kind.
   std::vector<PlacedChange> changes;    // Only the first, if fewer were asked for.
   std::vector<std::string_view> notes;  // What the answer cannot cover.
@@ -59,7 +62,8 @@ struct Comparison {
 };
 
 // Both must be valid, and read from files. All changes are counted, and `most_changes` are listed.
-Comparison CompareModules(const Module& before, const Module& after, size_t most_changes);
+Comparison CompareModules(const Module& before, const Module& after, size_t most_changes,
+                          Breakdown by = Breakdown::kSource);
 
 // A module that only one of two folders has.
 struct UnpairedModule {

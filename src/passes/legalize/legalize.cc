@@ -85,7 +85,8 @@ Treatment& Count(std::vector<Treatment>& treatments, const Refusal& refusal,
 
 std::string WhyNoRecipe(const Outcome& outcome) {
   if (outcome.could_be_inexact) return "no exact rewrite is possible; --allow-inexact may help";
-  return outcome.lacking.empty() ? "no rewrite covers it" : Format("a rewrite would need {}", outcome.lacking);
+  return outcome.lacking.empty() ? "no rewrite covers it"
+                                 : Format("a rewrite would need {}", outcome.lacking);
 }
 
 class Legalizer {
@@ -96,7 +97,8 @@ class Legalizer {
   Legalization Run() && {
     DropDeadCode(module_);
     most_instructions_ = static_cast<double>(module_.instructions().size()) + kMostAdded;
-    for (const Instruction& inst : module_.instructions()) result_.work_before += WorkOf(module_, inst);
+    for (const Instruction& inst : module_.instructions())
+      result_.work_before += WorkOf(module_, inst);
     for (int round = 0;; ++round) {
       refusals_ = FindRefusals(module_, backend_, options_.fail_on);
       if (refusals_.empty() || round == kMostRounds || !RunRound()) break;

@@ -190,7 +190,8 @@ std::optional<CompId> Planner::Draft(InstId id, const formula::Decomposition* ro
   return result ? std::optional(body.Finish(result->id())) : std::nullopt;
 }
 
-bool Planner::Price(CompId body, double times, double budget, int depth, Recipe& recipe, std::string& lacking) {
+bool Planner::Price(CompId body, double times, double budget, int depth, Recipe& recipe,
+                    std::string& lacking) {
   const InstList& members = NeededIn(body);
   for (const InstId id : members) recipe.cost += times * WorkOf(scratch_, scratch_[id]);
   for (const InstId id : members) {
@@ -239,7 +240,8 @@ Outcome Planner::Fold(InstId id) {
   const InstId constant =
       value ? ConstantOf(body, *value) : body.Constant({inst.shape, Literal::Content::kElided});
   if (Judge(constant) >= options_.fail_on) return {};
-  return {&recipes_.emplace_back(Recipe{body.Finish(constant), "as a constant", ElementsOf(*inst.shape) / 4})};
+  return {&recipes_.emplace_back(
+      Recipe{body.Finish(constant), "as a constant", ElementsOf(*inst.shape) / 4})};
 }
 
 Outcome Planner::Search(InstId id, int depth) {

@@ -61,7 +61,8 @@ class Planner {
   std::string KeyOf(InstId id);
   std::optional<CompId> Draft(InstId id, const formula::Decomposition* row, bool unrolls);
   // Plans the members and adds up their cost. False if one has no plan, or past `budget`.
-  bool Price(CompId body, double times, double budget, int depth, Recipe& recipe, std::string& lacking);
+  bool Price(CompId body, double times, double budget, int depth, Recipe& recipe,
+             std::string& lacking);
   Verdict Judge(InstId id);
   bool IsAdded(CompId id) const { return Index(id) >= first_added_; }
   const InstList& NeededIn(CompId id);

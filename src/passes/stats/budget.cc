@@ -91,7 +91,20 @@ Budget ParseBudget(std::string_view text) {
     throw Failure("there is no budget `{}`{}\nThe budgets are {}.", name, DidYouMean(name, names),
                   Join(names));
   }
-  return MakeBudget(name, text.substr(equals + 1));
+  std::string_view limit = text.substr(equals + 1);
+  if (!limit.starts_with('+')) return MakeBudget(name, limit);
+  const bool is_percent = limit.ends_with('%');
+  Budget budget = MakeBudget(name, limit.substr(1, limit.size() - (is_percent ? 2 : 1)));
+  budget.growth = is_percent ? Budget::Growth::kPercent : Budget::Growth::kAmount;
+  return budget;
+}
+
+Budget Anchored(Budget budget, const Summary& other) {
+  if (budget.growth == Budget::Growth::kNone) return budget;
+  const double old = FindMeasure(budget.name).of(other, budget.name);
+  const double added =
+      budget.growth == Budget::Growth::kPercent ? old * budget.limit / 100 : budget.limit;
+  return {budget.name, old + added, budget.is_bytes};
 }
 
 BudgetVerdict Judge(const Budget& budget, const Summary& summary) {

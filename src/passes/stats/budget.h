@@ -15,6 +15,8 @@ struct Budget {
   std::string_view name;
   double limit = 0;
   bool is_bytes = false;
+  // Until Anchored, the limit of these is what may be added to another module's figure.
+  enum class Growth : uint8_t { kNone, kAmount, kPercent } growth = Growth::kNone;
 };
 
 struct BudgetVerdict {
@@ -31,8 +33,11 @@ struct ModuleStats {
   std::vector<BudgetVerdict> verdicts;
 };
 
-// Reads "flops=1e12". Throws Failure at an unknown name or a bad amount.
+// Reads "flops=1e12" or "flops=+5%". Throws Failure at an unknown name or a bad amount.
 Budget ParseBudget(std::string_view text);
+
+// With a limit that no longer depends on the other module.
+Budget Anchored(Budget budget, const Summary& other);
 
 BudgetVerdict Judge(const Budget& budget, const Summary& summary);
 

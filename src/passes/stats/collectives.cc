@@ -66,18 +66,22 @@ std::string Describe(const Grouping& grouping) {
   return Format("{} of {}{}", Counted(count, "group"), form == kUneven ? "up to " : "", size);
 }
 
-const Shape& ResultOf(const Instruction& inst) {
-  const bool lists_operands =
-      inst.opcode == kAllGatherStart || inst.opcode == kCollectivePermuteStart;
-  return lists_operands && inst.shape->elements.size() > 1 ? inst.shape->element(1) : *inst.shape;
-}
-
 bool Cuts(const Sharding& sharding) {
   return std::ranges::any_of(sharding.TileCounts(), [](int64_t count) { return count > 1; }) ||
          std::ranges::any_of(sharding.elements, [](const Sharding* part) { return Cuts(*part); });
 }
 
 }  // namespace
+
+const Shape& CollectiveResult(const Instruction& inst) {
+  const bool lists_operands =
+      inst.opcode == kAllGatherStart || inst.opcode == kCollectivePermuteStart;
+  return lists_operands && inst.shape->elements.size() > 1 ? inst.shape->element(1) : *inst.shape;
+}
+
+int64_t GroupSize(const Instruction& inst) { return GroupingOf(inst).size; }
+
+std::string GroupsInWords(const Instruction& inst) { return Describe(GroupingOf(inst)); }
 
 std::vector<Collective> FindCollectives(const Module& module, std::span<const double> runs,
                                         const Sizes& sizes) {
@@ -96,7 +100,7 @@ std::vector<Collective> FindCollectives(const Module& module, std::span<const do
           !chains.emplace(kind, inst.Get(attr::kChannelId), chain).second) {
         continue;
       }
-      found.push_back({&inst, kind, times, Times(times, sizes(ResultOf(inst)).data)});
+      found.push_back({&inst, kind, times, Times(times, sizes(CollectiveResult(inst)).data)});
     }
   }
   return found;

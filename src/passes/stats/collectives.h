@@ -21,6 +21,13 @@ struct Collective {
   double bytes = 0;  // Of all `count` executions.
 };
 
+// What it gives in the end, also if it is a start.
+const Shape& CollectiveResult(const Instruction& inst);
+// Of its largest group; 0 if it does not say.
+int64_t GroupSize(const Instruction& inst);
+// "2 groups of 4", "8 pairs".
+std::string GroupsInWords(const Instruction& inst);
+
 // Each once, whatever async ops and fusions wrap it. `runs` is how often each computation runs.
 std::vector<Collective> FindCollectives(const Module& module, std::span<const double> runs,
                                         const Sizes& sizes);

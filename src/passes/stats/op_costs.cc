@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/backend_config.h"
 #include "ir/op_roles.h"
 #include "passes/stats/cost_model.h"
 #include "passes/stats/products.h"
@@ -75,6 +76,13 @@ double FftFlopsPerElement(const Instruction& fft) {
   return flops;
 }
 
+// What the author of a Pallas kernel gave as its `cost_estimate`, or -1.
+double KernelEstimate(const Instruction& inst, std::string_view key) {
+  const bool has_one =
+      inst.Get(attr::kBackendConfig).text.find("\"cost_estimate\"") != std::string_view::npos;
+  return has_one ? std::min(ConfigNumber(inst, key, 0), kMostAmount) : -1;
+}
+
 bool ReadsPartOfFirstOperand(Opcode opcode) {
   return opcode == kSlice || opcode == kDynamicSlice || opcode == kGather;
 }
@@ -142,6 +150,8 @@ Work CostModel::Arithmetic(const Instruction& inst) {
       return {results()};
     case kCustomCall:
       if (const std::optional<double> flops = LibraryCallFlops(module_, inst)) return {*flops};
+      if (const double flops = KernelEstimate(inst, "flops"); flops >= 0)
+        return {flops, std::max(KernelEstimate(inst, "transcendentals"), 0.0)};
       if (MarkerOf(inst) != Marker::kNone) return {};
       [[fallthrough]];
     case kOpaque:
@@ -186,6 +196,10 @@ double CostModel::BytesAccessed(const Instruction& inst) const {
       return result();  // Which lists the operands too.
     case kDynamicUpdateSlice:
       return SizeOf(inst.operands[1]).data + operands(1);
+    case kCustomCall: {
+      const double stated = KernelEstimate(inst, "bytes_accessed");
+      return stated > 0 ? stated : result() + operands(0);
+    }
     case kScatter: {
       const size_t indices = inst.operands.size() / 2;
       return operands(indices) + 2 * operands(indices + 1);

@@ -86,6 +86,23 @@ double ProductFlops(const Shape& lhs, const Dims& contracting, const Shape& resu
   return Times(2 * Extent(lhs, contracting), Elements(result));
 }
 
+// Two products as large as queries times keys, or five for the gradient. A causal mask halves them.
+std::optional<double> AttentionFlops(const Module& module, const Instruction& call) {
+  const bool is_gradient =
+      call.Get(attr::kCustomCallTarget).find("Backward") != std::string_view::npos;
+  const Shape& queries = module.shape(call.operands[0]);
+  const Shape& keys = module.shape(call.operands[1]);
+  // The scores are [batch, heads, queries, keys].
+  const std::string_view config = call.Get(attr::kBackendConfig).text;
+  const size_t at = config.find("\"intermediate_tensor_shape\"");
+  const Dims scores =
+      at == config.npos ? Dims() : IntegersAfter(config.substr(at), "dimensions").value_or(Dims());
+  if (scores.size() != 4 || queries.rank() < 3 || keys.rank() < 3) return std::nullopt;
+  const double share = ConfigWord(call, "mask_type").ends_with("CAUSAL") ? 0.5 : 1;
+  return Times(Elements(queries), (is_gradient ? 10 : 4) * share *
+                                      static_cast<double>(std::max<int64_t>(scores[3], 0)));
+}
+
 }  // namespace
 
 double DotFlops(const Module& module, const Instruction& dot) {
@@ -111,6 +128,7 @@ std::optional<double> LibraryCallFlops(const Module& module, const Instruction& 
     const std::optional<Dims> contracting = ConfigIntegers(call, "lhs_contracting_dimensions");
     if (contracting) return ProductFlops(first, *contracting, result);
   }
+  if (target.starts_with("__cudnn$fmha")) return AttentionFlops(module, call);
   if (!target.starts_with("__cudnn$conv") || !call.Has(attr::kDimLabels)) return std::nullopt;
   // The window and labels of a gradient are those of the forward convolution.
   if (target == "__cudnn$convBackwardInput") return ConvolutionFlops(call, result, first);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -41,39 +42,6 @@ void CountInstructions(const Module& module, Summary& summary) {
   summary.element_types = Ranked<ElementType>(types);
 }
 
-// Calls `visit(const Shape&)` for each array that the instruction adds to memory.
-template <class Visit>
-void ForEachNewArray(const Module& module, const Instruction& inst, Visit visit) {
-  constexpr Opcode kPassOn[] = {kAddDependency,
-                                kAllGatherStart,
-                                kAllReduceStart,
-                                kAsyncDone,
-                                kAsyncStart,
-                                kAsyncUpdate,
-                                kBitcast,
-                                kCall,
-                                kCollectivePermuteStart,
-                                kConditional,
-                                kCopyStart,
-                                kDomain,
-                                kGetTupleElement,
-                                kOptBarrier,
-                                kTuple,
-                                kWhile};
-  if (module[inst.parent].is_fused || (inst.opcode == kParameter && inst.parent != module.entry) ||
-      std::ranges::find(kPassOn, inst.opcode) != std::end(kPassOn) || IsShardingMarker(inst)) {
-    return;
-  }
-  if (inst.shape->is_array()) visit(*inst.shape);
-  for (const Shape* element : inst.shape->elements) {
-    if (element->is_array()) visit(*element);
-  }
-}
-
-std::string LineOf(const PythonSource& source) {
-  return source.file.empty() ? "" : Format("{}:{}", source.file, source.line);
-}
-
 std::vector<LargeArray> LargestArrays(const CostModel& model, const SummaryOptions& options) {
   struct Candidate {
     double storage;
@@ -87,9 +55,8 @@ std::vector<LargeArray> LargestArrays(const CostModel& model, const SummaryOptio
   for (const Computation& computation : module.computations()) {
     if (runs[Index(module.IdOf(computation))] == 0) continue;
     for (const InstId id : computation.instructions) {
-      ForEachNewArray(module, module[id], [&](const Shape& shape) {
-        all.push_back({model.sizes()(shape).storage, all.size(), id, &shape});
-      });
+      for (const Shape* shape : NewArraysOf(module, module[id]))
+        all.push_back({model.sizes()(*shape).storage, all.size(), id, shape});
     }
   }
   const size_t rows = options.Rows(all.size());
@@ -102,51 +69,36 @@ std::vector<LargeArray> LargestArrays(const CostModel& model, const SummaryOptio
     const Shape& shape = *array.shape;
     arrays.push_back({std::string(inst.name), std::string(module[inst.parent].name),
                       shape.layout.HasDetails() ? WithLayout(shape) : ToString(shape),
-                      LineOf(sources.OfOrOfCaller(inst)), model.sizes()(shape)});
+                      FileAndLine(sources.OfOrOfCaller(inst)), model.sizes()(shape)});
   }
   return arrays;
 }
 
-// The op name without its last part, which names the primitive.
-std::string ScopeOf(const Instruction& inst) {
-  const std::string_view name = inst.metadata != nullptr ? inst.metadata->op_name : "";
-  const size_t slash = name.substr(0, name.find_first_of("[;")).rfind('/');
-  return slash == name.npos ? "" : std::string(name.substr(0, slash));
-}
-
-std::vector<Share> SharesOf(const CostModel& model, Breakdown by) {
+PeakSummary PeakOf(const CostModel& model) {
   const Module& module = model.module();
-  const std::vector<double> runs = model.Runs(CostModel::Branches::kCostliest);
+  const LiveSet live = LiveAtPeak(
+      module, MemoryTimelines(module, model.Runs(CostModel::Branches::kAll), model.sizes()),
+      module.entry);
   PythonSources sources(module);
-  absl::flat_hash_map<std::string, Share> by_name;
-  const auto share_of = [&](const Instruction& inst) -> Share& {
-    return by_name[by == Breakdown::kSource ? LineOf(sources.OfOrOfCaller(inst)) : ScopeOf(inst)];
-  };
-  for (const Computation& computation : module.computations()) {
-    const double times = runs[Index(module.IdOf(computation))];
-    if (times == 0) continue;
-    for (const InstId id : computation.instructions) {
-      Share& share = share_of(module[id]);
-      ++share.instructions;
-      share.work.Add(model.OwnWork(id), times);
-      ForEachNewArray(module, module[id], [&](const Shape& shape) {
-        share.largest_array = std::max(share.largest_array, model.sizes()(shape).storage);
-      });
-    }
+  PeakSummary peak = {std::string(module.NameAsWritten(module[live.at])),
+                      FileAndLine(sources.OfOrOfCaller(module[live.at]))};
+  std::map<std::pair<bool, std::string>, LiveLine> by_line;
+  for (const Allocation& one : live.allocations) {
+    const Instruction& inst = module[one.maker];
+    const bool is_argument = inst.opcode == kParameter;
+    const std::string source = is_argument ? "" : FileAndLine(sources.OfOrOfCaller(inst));
+    LiveLine& line =
+        by_line.try_emplace({is_argument, source}, LiveLine{source, is_argument}).first->second;
+    line.bytes += one.bytes;
+    ++line.arrays;
+    if (one.bytes <= line.largest_bytes) continue;
+    line.largest_bytes = one.bytes;
+    line.largest = module.NameAsWritten(inst);
+    line.largest_shape = ToString(*inst.shape);
   }
-  for (const Collective& collective : FindCollectives(module, runs, model.sizes())) {
-    share_of(*collective.inst).collective_bytes += collective.bytes;
-  }
-  std::vector<Share> shares;
-  for (auto& [name, share] : by_name) {
-    share.name = name;
-    shares.push_back(std::move(share));
-  }
-  std::ranges::sort(shares, [](const Share& a, const Share& b) {
-    return std::tie(b.work.flops, b.work.bytes, a.name) <
-           std::tie(a.work.flops, a.work.bytes, b.name);
-  });
-  return shares;
+  for (auto& [key, line] : by_line) peak.lines.push_back(std::move(line));
+  std::ranges::stable_sort(peak.lines, std::greater(), &LiveLine::bytes);
+  return peak;
 }
 
 void NameUnknowns(const Module& module, Summary& summary) {
@@ -165,8 +117,9 @@ void NameUnknowns(const Module& module, Summary& summary) {
 }  // namespace
 
 Summary Summarize(const Module& module, const SummaryOptions& options) {
-  const CostModel model(module, options.by == Breakdown::kNone ? CostModel::Keep::kOnlyTotals
-                                                               : CostModel::Keep::kOwnWork);
+  const bool is_by_part = options.by != Breakdown::kNone || options.device;
+  const CostModel model(module,
+                        is_by_part ? CostModel::Keep::kOwnWork : CostModel::Keep::kOnlyTotals);
   const Shape& result = *module.root(module.entry).shape;
   Summary summary = {.module = std::string(module.header.name),
                      .result = ToString(result),
@@ -179,7 +132,15 @@ Summary Summarize(const Module& module, const SummaryOptions& options) {
   }
   CountInstructions(module, summary);
   NameUnknowns(module, summary);
-  if (options.by != Breakdown::kNone) summary.shares = SharesOf(model, options.by);
+  if (is_by_part) {
+    summary.shares =
+        SharesOf(model, options.by == Breakdown::kScope ? Breakdown::kScope : Breakdown::kSource,
+                 options.device ? &*options.device : nullptr);
+  }
+  for (const Share& share : summary.shares) summary.time.Add(share.time);
+  summary.is_compiled = module.header.is_scheduled;
+  if (options.lists_peak) summary.peak = PeakOf(model);
+  if (options.lists_collectives) summary.listed_collectives = ListCollectives(model);
   return summary;
 }
 

@@ -5,15 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "passes/stats/cost_model.h"
+#include "passes/stats/collective_list.h"
+#include "passes/stats/shares.h"
 
 namespace hlotool {
-
-enum class Breakdown : uint8_t { kNone, kSource, kScope };
 
 struct SummaryOptions {
   size_t top = 5;  // Rows of each table; 0 is all.
   Breakdown by = Breakdown::kNone;
+  bool lists_peak = false;
+  bool lists_collectives = false;
+  std::optional<Device> device;
 
   size_t Rows(size_t available) const { return top == 0 ? available : std::min(top, available); }
 };
@@ -31,13 +33,21 @@ struct LargeArray {
   Size size;
 };
 
-// The part of the cost that comes from one Python line or one scope.
-struct Share {
-  std::string name;
-  Work work;
-  double collective_bytes = 0;
-  double largest_array = 0;
-  int64_t instructions = 0;
+// The arrays of one Python line, or the arguments, that are alive at the peak.
+struct LiveLine {
+  std::string source;
+  bool are_arguments = false;
+  double bytes = 0;
+  int64_t arrays = 0;
+  std::string largest;
+  std::string largest_shape;
+  double largest_bytes = 0;
+};
+
+struct PeakSummary {
+  std::string instruction;  // At which it falls.
+  std::string source;
+  std::vector<LiveLine> lines;  // Largest first.
 };
 
 struct Summary {
@@ -56,7 +66,12 @@ struct Summary {
   std::vector<Tally> opcodes;
   std::vector<Tally> element_types;
   std::vector<LargeArray> arrays;  // Only the top ones.
+  // As the options ask.
   std::vector<Share> shares;
+  TimeBound time;
+  bool is_compiled = false;
+  PeakSummary peak;
+  std::vector<ListedCollective> listed_collectives;
 };
 
 Summary Summarize(const Module& module, const SummaryOptions& options);

@@ -24,14 +24,15 @@ int64_t ReadAmount(const TomlValue* entry) {
 Device ReadDevice(const TomlValue& root) {
   constexpr std::string_view kKeys[] = {"format", "name",      "description",      "platform",
                                         "memory", "teraflops", "memory_bandwidth", "capability",
-                                        "tile",   "sources"};
+                                        "tile",   "sources",   "network_bandwidth"};
   root.AllowOnly(kKeys);
   if (const TomlValue& format = root.Require("format"); format.Integer() != 1)
     format.Reject(
         Format("the file has format {}, and this hlotool reads format 1", format.Integer()));
   Device device = {.name = std::string(root.Require("name").Text()),
                    .memory = ReadAmount(&root.Require("memory")),
-                   .memory_bandwidth = ReadAmount(root.Find("memory_bandwidth"))};
+                   .memory_bandwidth = ReadAmount(root.Find("memory_bandwidth")),
+                   .network_bandwidth = ReadAmount(root.Find("network_bandwidth"))};
   if (const TomlValue* entry = root.Find("description")) device.description = entry->Text();
   if (const TomlValue* entry = root.Find("platform")) device.platform = entry->Text();
   if (const TomlValue* entry = root.Find("teraflops")) device.teraflops = entry->Integer();

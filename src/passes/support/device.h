@@ -18,6 +18,7 @@ struct Device {
   // Peak rates, a second. 0 if unknown.
   int64_t teraflops = 0;  // Of dense bf16 products.
   int64_t memory_bandwidth = 0;
+  int64_t network_bandwidth = 0;      // What it can receive from other chips.
   std::optional<int64_t> capability;  // CUDA's compute capability, times ten.
   Dims tile;                          // What an array's last two dimensions are padded to, if any.
   std::vector<std::string> sources;

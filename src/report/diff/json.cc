@@ -65,6 +65,16 @@ void WriteComparison(JsonWriter& json, const Comparison& comparison) {
   WriteModule(json.Key("after"), comparison.after);
   json.Key("cost").BeginArray();
   for (const CostChange& cost : comparison.costs) WriteCost(json, cost);
+  json.End().Key(comparison.by == Breakdown::kScope ? "by_scope" : "by_source").BeginArray();
+  for (const ShareChange& one : comparison.shares) {
+    json.BeginObject(JsonWriter::kInline)
+        .FieldOrNull("before", one.before)
+        .FieldOrNull("after", one.after);
+    json.Field("flops", one.flops)
+        .Field("bytes_accessed", one.bytes)
+        .Field("bytes_at_peak", one.bytes_at_peak);
+    json.Field("collective_bytes", one.collective_bytes).End();
+  }
   json.End().Key("changes").BeginArray();
   for (const PlacedChange& change : comparison.changes) WriteChange(json, change);
   json.End().Key("notes").Array(comparison.notes).End();

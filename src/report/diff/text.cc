@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "report/amounts.h"
 #include "report/diff/writer.h"
+#include "report/table.h"
 
 namespace hlotool {
 namespace {
@@ -41,7 +42,7 @@ std::string Tally(const Comparison& comparison) {
 
 class TextReport {
  public:
-  explicit TextReport(bool all) : all_(all) {}
+  TextReport(bool all, bool all_shares) : all_(all), all_shares_(all || all_shares) {}
 
   std::string_view Of(const DiffReport& report) {
     size_t equal = 0;
@@ -68,6 +69,7 @@ class TextReport {
   void WriteComparison(const Comparison& comparison) {
     for (const CostChange& cost : comparison.costs) Line(CostLine(cost));
     if (comparison.costs.empty()) Line("no change in flops, memory or collectives");
+    WriteShares(comparison);
     Line(Tally(comparison));
     // Modules share the screen; the largest comes first, and each later one shows a change at
     // least.
@@ -82,6 +84,34 @@ class TextReport {
     if (shown < comparison.total())
       Line(Format("... and {} more; --all shows them", comparison.total() - shown));
     for (const std::string_view note : comparison.notes) Line(Format("note: {}", note));
+  }
+
+  void WriteShares(const Comparison& comparison) {
+    constexpr size_t kUsualRows = 3;
+    // Without metadata there is one row, which repeats the totals.
+    if (std::ranges::all_of(comparison.shares,
+                            [](const ShareChange& one) { return one.name().empty(); }))
+      return;
+    const auto growth = [](double amount, auto format) {
+      return amount == 0 ? std::string("") : (amount < 0 ? "-" : "+") + format(std::abs(amount));
+    };
+    std::vector<Row> rows = {{"flops", "accessed", "at peak", "collectives",
+                              comparison.by == Breakdown::kScope ? "scope" : "Python line"}};
+    const size_t shown = std::min(comparison.shares.size(), all_shares_ ? SIZE_MAX : kUsualRows);
+    for (const ShareChange& one : std::span(comparison.shares).first(shown)) {
+      std::string name = one.name().empty() ? "(no metadata)" : one.name();
+      if (one.before != one.after)
+        name += one.before.empty()
+                    ? ", new"
+                    : (one.after.empty() ? ", gone" : Format(", was {}", one.before));
+      rows.push_back({growth(one.flops, FormatAmount), growth(one.bytes, FormatBytes),
+                      growth(one.bytes_at_peak, FormatBytes),
+                      growth(one.collective_bytes, FormatBytes), name});
+    }
+    out_ << '\n' << Table(">>>><", std::move(rows));
+    if (shown < comparison.shares.size())
+      Line(Format("  and {} more; --by source shows them", comparison.shares.size() - shown));
+    Line("");
   }
 
   void WriteChange(const PlacedChange& change, const std::string& file) {
@@ -123,14 +153,15 @@ class TextReport {
   }
 
   const bool all_;
+  const bool all_shares_;
   size_t room_ = kChangesOnAScreen;
   TextBuffer out_;
 };
 
 }  // namespace
 
-void WriteDiffText(const DiffReport& report, bool all, Output& output) {
-  output.Write(TextReport(all).Of(report));
+void WriteDiffText(const DiffReport& report, bool all, bool all_shares, Output& output) {
+  output.Write(TextReport(all, all_shares).Of(report));
 }
 
 std::string NoteOnEqualModules(const DiffReport& report) {

@@ -29,12 +29,42 @@ void Write(JsonWriter& json, const LargeArray& array) {
   json.FieldOrNull("source", array.source);
 }
 
+void WriteTime(JsonWriter& json, const TimeBound& time) {
+  json.Field("seconds", time.seconds()).Field("limit", time.limit()).Field("compute", time.compute);
+  json.Field("memory", time.memory).Field("network", time.network);
+}
+
+void Write(JsonWriter& json, const LiveLine& line) {
+  json.FieldOrNull("source", line.source).Field("arguments", line.are_arguments);
+  WriteAmount(json, "bytes", line.bytes);
+  json.Field("arrays", line.arrays)
+      .Field("largest", line.largest)
+      .Field("largest_shape", line.largest_shape);
+}
+
+void Write(JsonWriter& json, const ListedCollective& one) {
+  json.Field("name", one.name)
+      .Field("computation", one.computation)
+      .Field("kind", one.kind)
+      .Field("shape", one.shape);
+  WriteAmount(json, "bytes", one.bytes);
+  WriteAmount(json, "count", one.count);
+  json.Field("count_known", one.is_count_known)
+      .FieldOrNull("loop", one.loop_part)
+      .Field("groups", one.groups);
+  json.FieldOrNull("axes", one.axes).FieldOrNull("source", one.source);
+}
+
 void Write(JsonWriter& json, const Share& share) {
   json.FieldOrNull("name", share.name);
   WriteWork(json, share.work);
   WriteAmount(json, "collective_bytes", share.collective_bytes);
   WriteAmount(json, "largest_array_bytes", share.largest_array);
+  WriteAmount(json, "bytes_at_peak", share.bytes_at_peak);
   json.Field("instructions", share.instructions);
+  if (share.time.seconds() == 0) return;
+  WriteTime(json.Key("time").BeginObject(), share.time);
+  json.End();
 }
 
 void Write(JsonWriter& json, const BudgetVerdict& verdict) {
@@ -72,8 +102,22 @@ void WriteModule(JsonWriter& json, const ModuleStats& stats, const SummaryOption
   WriteAmount(json, "peak_memory", cost.peak_memory);
   WriteList(json, "collectives", cost.collectives);
   WriteList(json, "largest_arrays", summary.arrays);
-  if (options.by != Breakdown::kNone) {
-    WriteList(json, options.by == Breakdown::kSource ? "by_source" : "by_scope", summary.shares);
+  if (options.by != Breakdown::kNone || options.device)
+    WriteList(json, options.by == Breakdown::kScope ? "by_scope" : "by_source", summary.shares);
+  if (options.lists_collectives) WriteList(json, "each_collective", summary.listed_collectives);
+  if (options.lists_peak) {
+    json.Key("peak")
+        .BeginObject()
+        .Field("instruction", summary.peak.instruction)
+        .FieldOrNull("source", summary.peak.source);
+    WriteList(json, "alive", summary.peak.lines);
+    json.End();
+  }
+  if (options.device) {
+    WriteTime(
+        json.Key("time").BeginObject(JsonWriter::kInline).Field("device", options.device->name),
+        summary.time);
+    json.End();
   }
   WriteTallies(json, "opcodes", summary.opcodes);
   WriteTallies(json, "element_types", summary.element_types);

@@ -5,32 +5,10 @@
 #include "base/wrap.h"
 #include "report/amounts.h"
 #include "report/stats/writer.h"
+#include "report/table.h"
 
 namespace hlotool {
 namespace {
-
-using Row = std::vector<std::string>;
-
-// `sides` has `<` or `>` for each column. The first row is the heading.
-std::string Table(std::string_view sides, std::vector<Row> rows) {
-  std::vector<size_t> widths(sides.size());
-  for (Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = Printable(row[i]);
-      widths[i] = std::max(widths[i], CountCodePoints(row[i]));
-    }
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - CountCodePoints(row[i]), ' ');
-      text += "  " + (sides[i] == '<' ? row[i] + padding : padding + row[i]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
-}
 
 std::string More(size_t shown, size_t all) {
   return shown < all ? Format("  and {} more; --top N shows them\n", all - shown) : "";
@@ -118,6 +96,72 @@ std::string Shares(const Summary& summary, const SummaryOptions& options) {
          More(shown, summary.shares.size());
 }
 
+std::string SourceOrNone(const std::string& source) {
+  return source.empty() ? "(no Python line)" : source;
+}
+
+std::string LiveAtPeakText(const Summary& summary, const SummaryOptions& options) {
+  if (!options.lists_peak) return "";
+  const PeakSummary& peak = summary.peak;
+  std::vector<Row> rows = {{"bytes", "share", "arrays", "source", "largest"}};
+  const size_t shown = options.Rows(peak.lines.size());
+  for (const LiveLine& line : std::span(peak.lines).first(shown)) {
+    rows.push_back(
+        {FormatBytes(line.bytes), Format("{:.1f}%", 100 * line.bytes / summary.cost.peak_memory),
+         Format("{}", line.arrays), line.are_arguments ? "(arguments)" : SourceOrNone(line.source),
+         line.largest + " " + Cut(line.largest_shape)});
+  }
+  return Printable(Format("Alive at the peak, which falls at {}{}{}", peak.instruction,
+                          peak.source.empty() ? "" : ", from ", peak.source))
+             .insert(0, "\n") +
+         "\n" + Table(">>><<", std::move(rows)) + More(shown, peak.lines.size());
+}
+
+std::string EachCollective(const Summary& summary) {
+  if (summary.listed_collectives.empty()) return "";
+  std::vector<Row> rows = {{"kind", "bytes", "runs", "groups", "source", "instruction"}};
+  for (const ListedCollective& one : summary.listed_collectives) {
+    rows.push_back({std::string(one.kind), FormatBytes(one.bytes),
+                    FormatCount(one.count) +
+                        (one.loop_part.empty()
+                             ? ""
+                             : Format("{}, in a loop's {}", one.is_count_known ? "" : " each trip",
+                                      one.loop_part)),
+                    one.axes.empty() ? one.groups : one.groups + " " + one.axes,
+                    SourceOrNone(one.source), one.name + " " + Cut(one.shape)});
+  }
+  return "\nEach collective, by bytes in all\n" + Table("<><<<<", std::move(rows));
+}
+
+std::string TimeText(const Summary& summary, const SummaryOptions& options) {
+  if (!options.device) return "";
+  const TimeBound& time = summary.time;
+  const auto row = [](std::string name, double seconds, int64_t rate, std::string note = "") {
+    return Row{std::move(name), rate > 0 ? FormatSeconds(seconds) : "unknown",
+               rate > 0 ? std::move(note) : "the device's file has no rate"};
+  };
+  std::vector<Share> shares = summary.shares;
+  std::ranges::stable_sort(shares, std::greater(),
+                           [](const Share& one) { return one.time.seconds(); });
+  std::erase_if(shares, [](const Share& one) { return one.time.seconds() == 0; });
+  std::vector<Row> rows = {
+      {"at least", "set by", options.by == Breakdown::kScope ? "scope" : "source"}};
+  const size_t shown = options.Rows(shares.size());
+  for (const Share& share : std::span(shares).first(shown))
+    rows.push_back({FormatSeconds(share.time.seconds()), std::string(share.time.limit()),
+                    SourceOrNone(share.name)});
+  return Format(
+             "\nTime on {}: at least {}, set by {}\n  This is a lower bound at the chip's peak "
+             "rates, not a prediction.\n",
+             Printable(options.device->name), FormatSeconds(time.seconds()), time.limit()) +
+         Table("<><",
+               {row("compute", time.compute, options.device->teraflops),
+                row("memory", time.memory, options.device->memory_bandwidth,
+                    summary.is_compiled ? "" : "only the arguments, since nothing is fused yet"),
+                row("network", time.network, options.device->network_bandwidth)}) +
+         "\n" + Table("><<", std::move(rows)) + More(shown, shares.size());
+}
+
 std::string Tallies(std::string_view title, std::span<const Tally> tallies, size_t shown) {
   std::vector<std::string> pieces;
   for (const Tally& tally : tallies.first(shown)) {
@@ -133,7 +177,8 @@ std::string ModuleText(const ModuleStats& stats, const SummaryOptions& options) 
   const Summary& summary = stats.summary;
   const size_t opcodes = summary.opcodes.size();
   std::string text = Heading(summary) + Totals(summary.cost) + Collectives(summary.cost) +
-                     Arrays(summary) + Shares(summary, options) + "\n";
+                     EachCollective(summary) + Arrays(summary) + LiveAtPeakText(summary, options) +
+                     Shares(summary, options) + TimeText(summary, options) + "\n";
   text += Tallies("Opcodes: ", summary.opcodes,
                   std::min(kOpcodesInARow * options.Rows(opcodes), opcodes));
   text += Tallies("Element types: ", summary.element_types, summary.element_types.size());

@@ -7,7 +7,7 @@
 namespace hlotool {
 
 std::string BudgetSentence(const BudgetVerdict& verdict) {
-  const auto [name, limit, is_bytes] = verdict.budget;
+  const auto [name, limit, is_bytes, growth] = verdict.budget;
   auto format = is_bytes ? FormatBytes : FormatAmount;
   if (verdict.value != limit && format(verdict.value) == format(limit)) format = FormatCount;
   if (verdict.status == BudgetVerdict::Status::kUndecided) {
