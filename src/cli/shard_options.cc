@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_split.h>
 
+#include "base/escape.h"
 #include "base/failure.h"
 #include "base/suggest.h"
 #include "cli/log.h"
@@ -37,11 +38,11 @@ ElementType ParseArrayType(std::string_view name) {
                 type ? "" : DidYouMean(name, names));
 }
 
-void ShowNote(const Console& console, std::string_view note) {
-  console.err().Write(Format("note: {}\n", note));
-}
-
 }  // namespace
+
+void ShowNotes(const Console& console, const Notes& notes) {
+  for (const std::string& note : notes) console.err().Write(Format("note: {}\n", Printable(note)));
+}
 
 void PlanOptions::Declare(Options& options) {
   options.Custom(
@@ -53,6 +54,13 @@ void PlanOptions::Declare(Options& options) {
         paddings_ = text == "auto" ? Paddings{.least = true} : Paddings{.given = ParseList(text)};
       },
       "Zeros at the high end of each dimension; auto is the least that divides");
+  options.Custom(
+      "--sections", "N,N...", [this](std::string_view text) { sections_.sizes = ParseList(text); },
+      "The whole is these parts end to end, and each shard has its share of every part");
+  options.Custom(
+      "--unit", "N",
+      [this](std::string_view text) { sections_.unit = ParseInteger(text, 1, INT64_MAX); },
+      "Never cut inside N rows, such as a head; too few units are copied");
   options.Value("--n", "N", shard_count_, "Fail unless there are this many shards");
 }
 
@@ -69,14 +77,21 @@ void PlanOptions::RefuseCountsAndPaddings(std::string_view source) const {
 void PlanOptions::RefuseAll(std::string_view source) const {
   RefuseCountsAndPaddings(source);
   if (shard_count_) throw Failure("{} gives the number of shards, so leave out --n", source);
+  if (!sections_.empty()) throw Failure("--sections and --unit do not go with {}", source);
+}
+
+void PlanOptions::ExpectSectionsOf(const SplitPlan& plan) const {
+  if ((!sections_.sizes.empty() && sections_.sizes != plan.sections().sizes) ||
+      (sections_.unit > 0 && sections_.unit != plan.sections().unit))
+    throw Failure("the manifest has other sections or units; with it, neither need be given");
 }
 
 SplitPlan PlanOptions::FromWhole(std::span<const int64_t> dims, const Console& console) const {
   const Paddings paddings = paddings_.value_or(Paddings());
-  SplitPlan plan = Checked(SplitPlan::FromWhole(dims, *counts_, paddings));
+  SplitPlan plan = Checked(SplitPlan::FromWhole(dims, *counts_, paddings, sections_));
   if (paddings.least) {
-    ShowNote(console, plan.rank() == 0 ? "a scalar needs no padding"
-                                       : Format("picked --paddings {}", Join(plan.paddings())));
+    ShowNotes(console, {plan.rank() == 0 ? "a scalar needs no padding"
+                                         : Format("picked --paddings {}", Join(plan.paddings()))});
   }
   return plan;
 }
@@ -85,7 +100,7 @@ SplitPlan PlanOptions::FromShard(std::span<const int64_t> dims) const {
   const Paddings paddings = paddings_.value_or(Paddings());
   if (paddings.least)
     throw Failure("shards do not tell how much of them is padding; give --paddings as numbers");
-  return Checked(SplitPlan::FromShard(dims, *counts_, paddings.given));
+  return Checked(SplitPlan::FromShard(dims, *counts_, paddings.given, sections_));
 }
 
 SplitPlan PlanOptions::Checked(SplitPlan plan) const {
@@ -151,8 +166,7 @@ void RewriteOptions::Apply(Notes (*rewrite)(Module&, const Selection&), const st
   Module module = file.modules.front();
   Selection selection = selection_;
   selection.plan = std::move(plan);
-  for (const std::string& note : Timed("rewrite", [&] { return rewrite(module, selection); }))
-    ShowNote(console, note);
+  ShowNotes(console, Timed("rewrite", [&] { return rewrite(module, selection); }));
   WriteModule(module, destination, console);
 }
 
@@ -163,8 +177,8 @@ void DataOptions::Declare(Options& options) {
       "What an .npy file of type V1 or V2 holds, such as bf16");
 }
 
-void DataOptions::Refuse() const {
-  if (choice_.tensor || choice_.type) throw Failure("--tensor and --dtype are for array files");
+void DataOptions::Refuse(std::string_view purpose) const {
+  if (choice_.tensor || choice_.type) throw Failure("--tensor and --dtype are for {}", purpose);
 }
 
 void WriteModule(const Module& module, Destination& destination, const Console& console) {

@@ -14,7 +14,7 @@
 
 namespace hlotool {
 
-// The counts, --paddings and --n.
+// The counts, --paddings, --sections, --unit and --n.
 class PlanOptions {
  public:
   // `counts_name` is "--num-splits" or "--num-concats".
@@ -24,7 +24,10 @@ class PlanOptions {
 
   bool has_counts() const { return counts_.has_value(); }
   bool has_counts_or_paddings() const { return counts_ || paddings_; }
+  const Sections& sections() const { return sections_; }
   void ExpectCounts() const;
+  // Throws Failure if --sections or --unit differs from what a manifest says.
+  void ExpectSectionsOf(const SplitPlan& plan) const;
   // Call these when the plan comes from `source`, such as "--sharding". The first still allows --n.
   void RefuseCountsAndPaddings(std::string_view source) const;
   void RefuseAll(std::string_view source) const;
@@ -39,6 +42,7 @@ class PlanOptions {
   std::string_view counts_name_;
   std::optional<Dims> counts_;
   std::optional<Paddings> paddings_;
+  Sections sections_;
   std::optional<int64_t> shard_count_;
 };
 
@@ -68,6 +72,7 @@ class RewriteOptions {
   void Declare(Options& options, std::string_view path_help, std::string_view from_sharding_help);
 
   bool from_sharding() const { return selection_.from_sharding; }
+  const ReadOptions& read() const { return read_; }
   bool IsAsked() const { return from_sharding() || !selection_.paths.empty(); }
   // Throws Failure if these options were given. `input`, such as "an array", is what came in place
   // of a module.
@@ -93,11 +98,13 @@ class DataOptions {
 
   const ArrayChoice& choice() const { return choice_; }
   // Throws Failure if either was given. Call it when the input is no array.
-  void Refuse() const;
+  void Refuse(std::string_view purpose = "array files") const;
 
  private:
   ArrayChoice choice_;
 };
+
+void ShowNotes(const Console& console, const Notes& notes);
 
 void WriteModule(const Module& module, Destination& destination, const Console& console);
 

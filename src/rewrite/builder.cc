@@ -127,6 +127,12 @@ InstId Builder::Slice(InstId operand, SliceRanges ranges) {
   return WithLayoutOf(operand, Add(Opcode::kSlice, {&operand, 1}, {slice}));
 }
 
+InstId Builder::Concatenate(std::span<const InstId> parts, int64_t dimension) {
+  if (parts.size() == 1) return parts[0];
+  const Attribute along = module().MakeAttribute(attr::kDimensions, Dims{dimension});
+  return WithLayoutOf(parts[0], Add(Opcode::kConcatenate, parts, {along}));
+}
+
 InstId Builder::Pad(InstId operand, InstId value, Padding padding) {
   const InstId operands[] = {operand, value};
   const Attribute amounts = module().MakeAttribute(attr::kPadding, std::move(padding));

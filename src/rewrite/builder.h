@@ -41,10 +41,11 @@ class Builder {
   InstId BroadcastScalar(InstId scalar, const Shape& shape);
   InstId Tuple(std::span<const InstId> elements);
   InstId GetTupleElement(InstId tuple, int64_t index);
-  // These three keep the layout of `operand`.
+  // These four keep the layout of their first operand.
   InstId Slice(InstId operand, SliceRanges ranges);
   InstId Pad(InstId operand, InstId value, Padding padding);
   InstId DynamicUpdateSlice(InstId operand, InstId update, std::span<const InstId> starts);
+  InstId Concatenate(std::span<const InstId> parts, int64_t dimension);  // A lone part is returned.
 
   // Sets the root of the computation, and returns that.
   CompId Finish(InstId root);

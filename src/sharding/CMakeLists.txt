@@ -1,1 +1,1 @@
-hlotool_library(sharding USES hlotool_rewrite hlotool_tensor)
+hlotool_library(sharding USES hlotool_rewrite hlotool_tensor hlotool_toml)

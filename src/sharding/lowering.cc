@@ -26,6 +26,43 @@ InstId PadTo(Builder& builder, InstId array, const Dims& dims) {
   return builder.Pad(array, builder.Scalar(shape.type, 0), std::move(padding));
 }
 
+InstId RowsOf(Builder& builder, InstId array, size_t dimension, int64_t start, int64_t size) {
+  const Dims& dims = builder.module().shape(array).dims;
+  ShardRegion region = {Dims(dims.size(), 0), dims};
+  region.origin[dimension] = start;
+  region.extent[dimension] = size;
+  return SliceOf(builder, array, region);
+}
+
+InstList SplitSections(Builder& builder, InstId whole, const SplitPlan& plan) {
+  const size_t dimension = *plan.sections().dimension;
+  const InstId padded = PadTo(builder, whole, plan.PaddedDims());
+  InstList shards;
+  for (const auto& [number, stripes] : plan.Stripes()) {
+    InstList parts;
+    for (const Stripe& stripe : stripes)
+      parts.push_back(RowsOf(builder, padded, dimension, stripe.in_whole, stripe.size));
+    shards.push_back(builder.Concatenate(parts, static_cast<int64_t>(dimension)));
+  }
+  return shards;
+}
+
+// Of copies, it takes the first.
+InstId JoinSections(Builder& builder, std::span<const InstId> shards, const SplitPlan& plan) {
+  const size_t dimension = *plan.sections().dimension;
+  std::map<int64_t, InstId> by_row;
+  for (const auto& [number, stripes] : plan.Stripes()) {
+    for (const Stripe& stripe : stripes) {
+      if (stripe.first_holder == number)
+        by_row[stripe.in_whole] =
+            RowsOf(builder, shards[number], dimension, stripe.in_shard, stripe.size);
+    }
+  }
+  InstList parts;
+  for (const auto& [row, part] : by_row) parts.push_back(part);
+  return builder.Concatenate(parts, static_cast<int64_t>(dimension));
+}
+
 ElementType IndexType(const Dims& dims) {
   const bool is_wide = std::ranges::any_of(dims, [](int64_t size) { return size > INT32_MAX; });
   return is_wide ? ElementType::kS64 : ElementType::kS32;
@@ -74,6 +111,7 @@ Shape Resized(const Shape& array, const Dims& dims) {
 InstList EmitSplit(Builder& builder, InstId whole, const SplitPlan& plan) {
   const Shape shard_shape = Resized(builder.module().shape(whole), plan.shard_dims());
   if (plan.shard_count() == 1) return {PadTo(builder, whole, plan.shard_dims())};
+  if (plan.has_sections()) return SplitSections(builder, whole, plan);
   InstList shards;
   for (int64_t shard = 0; shard < plan.shard_count(); ++shard) {
     const ShardRegion region = plan.Region(shard);
@@ -88,7 +126,9 @@ InstList EmitSplit(Builder& builder, InstId whole, const SplitPlan& plan) {
 InstId EmitConcat(Builder& builder, std::span<const InstId> shards, const Shape& whole,
                   const SplitPlan& plan) {
   InstId joined = shards[0];
-  if (plan.shard_count() > 1) {
+  if (plan.shard_count() > 1 && plan.has_sections()) {
+    joined = JoinSections(builder, shards, plan);
+  } else if (plan.shard_count() > 1) {
     const Shape padded = Resized(whole, plan.PaddedDims());
     const ElementType index_type = IndexType(padded.dims);
     joined = Zeros(builder, padded);

@@ -14,7 +14,8 @@ void ExpectStaticArray(const Shape& shape, std::string_view role);
 // The element type and layout of `array`, with other dimensions.
 Shape Resized(const Shape& array, const Dims& dims);
 
-// Each shard is a slice, a padded slice or zeros, so the padded whole never exists.
+// Each shard is a slice, a padded slice or zeros, so the padded whole never exists. With sections
+// it is slices end to end.
 InstList EmitSplit(Builder& builder, InstId whole, const SplitPlan& plan);
 
 // The result is the instruction added last, unless it is the only shard.

@@ -24,6 +24,9 @@ bool ShardsAreTiles(const Module& module, const Slot& leaf) {
   if (leaf.width() == 1 || leaf.sharding == nullptr || IsPartitioned(module)) return false;
   const SplitPlan& plan = *leaf.plan;
   const Sharding& sharding = *leaf.sharding;
+  if (plan.sections().sizes.size() > 1 ||
+      (plan.has_sections() && plan.Stripes().at(1)[0].first_holder == 0))
+    return false;
   return sharding.TileCounts() == plan.counts() && TilesAreValues(sharding) &&
          SplitPlan::FromSharding(plan.whole_dims(), sharding).shard_dims() == plan.shard_dims();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "sharding/notes.h"
 #include "tensor/split_plan.h"
 
 namespace hlotool {
@@ -17,9 +18,6 @@ struct Selection {
   std::function<SplitPlan(std::span<const int64_t> whole_dims)> plan;
   bool from_sharding = false;  // In place of those: every tiled array, into its tiles.
 };
-
-// What the user should know about a rewrite, a sentence each.
-using Notes = std::vector<std::string>;
 
 // Both throw Failure, and may have changed the module by then.
 Notes SplitResults(Module& module, const Selection& selection);

@@ -5,7 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/format.h"
+#include "base/failure.h"
+#include "tensor/input_file.h"
 
 namespace hlotool {
 namespace {
@@ -86,6 +87,14 @@ std::string VisitJson(std::string_view text, const std::function<void(const Json
   Visitor visitor(text, visit);
   nlohmann::json::sax_parse(text, &visitor);
   return visitor.problem();
+}
+
+std::string ReadJsonFile(const std::string& path) {
+  InputFile file(path);
+  if (file.size() > static_cast<int64_t>(kMaxJsonBytes)) {
+    throw Failure("{} is larger than the limit of {} bytes", path, kMaxJsonBytes);
+  }
+  return file.ReadUpTo(0, kMaxJsonBytes);
 }
 
 }  // namespace hlotool

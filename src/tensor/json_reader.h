@@ -26,4 +26,7 @@ struct JsonValue {
 // Returns what is wrong with the text, or "" if it is JSON.
 std::string VisitJson(std::string_view text, const std::function<void(const JsonValue&)>& visit);
 
+// Throws Failure if the file cannot be read, or is past the limit.
+std::string ReadJsonFile(const std::string& path);
+
 }  // namespace hlotool

@@ -1,7 +1,9 @@
 #include "tensor/safetensors.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "base/checked.h"
@@ -47,7 +49,7 @@ constexpr Dtype kDtypes[] = {
     {"C64", ElementType::kC64},
 };
 
-// What the header says of one tensor.
+// An entry while it is read.
 struct Entry {
   std::string name;
   std::string dtype;
@@ -69,17 +71,11 @@ struct Entry {
     }
   }
 
-  void ExpectComplete(std::string_view subject) const {
+  SafetensorsEntry Complete(std::string_view subject) && {
     if (is_malformed || dtype.empty() || !shape || !offsets || offsets->size() != 2)
       throw Failure("{} is damaged: it needs a dtype, a shape and two data_offsets", subject);
-  }
-
-  int64_t begin() const { return offsets->front(); }
-  int64_t end() const { return offsets->back(); }
-
-  int ElementBytes() const {
-    const auto* const known = std::ranges::find(kDtypes, dtype, &Dtype::name);
-    return known == std::end(kDtypes) ? 1 : ByteWidth(known->type);
+    return {std::move(name), std::move(dtype), std::move(*shape), offsets->front(),
+            offsets->back()};
   }
 };
 
@@ -95,28 +91,15 @@ std::string ListNames(std::vector<std::string_view> names, std::string_view want
   return list;
 }
 
-[[noreturn]] void FailToChoose(const std::vector<std::string>& all,
-                               const std::optional<std::string>& wanted, std::string_view file) {
-  const std::vector<std::string_view> names(all.begin(), all.end());
-  if (names.empty()) throw Failure("{} holds no tensors", file);
-  if (!wanted) {
-    throw Failure("{} has {} tensors; choose one with --tensor\n{}", file, names.size(),
-                  ListNames(names, ""));
-  }
-  throw Failure("{} has no tensor `{}`{}\n{}", file, *wanted, DidYouMean(*wanted, names),
-                ListNames(names, *wanted));
-}
-
-StoredArray ToArray(const Entry& entry, int64_t data_start, const std::string& subject) {
-  entry.ExpectComplete(subject);
-  const auto* const dtype = std::ranges::find(kDtypes, entry.dtype, &Dtype::name);
-  if (dtype == std::end(kDtypes)) {
+StoredArray ToArray(const SafetensorsEntry& entry, int64_t data_start, const std::string& subject) {
+  const std::optional<ElementType> type = entry.type();
+  if (!type) {
     throw Failure("{} has the type `{}`; only known types of whole bytes can be read", subject,
                   entry.dtype);
   }
-  const int64_t begin = entry.begin();
-  const int64_t end = entry.end();
-  StoredArray array{StoredType::Of(dtype->type), dtype->type, *entry.shape};
+  const int64_t begin = entry.begin;
+  const int64_t end = entry.end;
+  StoredArray array{StoredType::Of(*type), type, entry.shape};
   array.data_offset = CheckedAdd(data_start, begin).value_or(INT64_MAX);
   if (!array.HasValidSize() || array.data_bytes() != end - begin) {
     throw Failure("{} is damaged: {} does not fill the bytes from {} to {}", subject, array, begin,
@@ -142,42 +125,80 @@ std::string ReadHeaderJson(InputFile& file) {
   return json;
 }
 
-// All that a header says.
-struct Contents {
-  std::vector<std::pair<std::string, std::string>> metadata;
-  std::vector<Entry> entries;  // In the order of their data.
-  int64_t data_start = 0;
-};
+}  // namespace
 
-Contents ReadContents(InputFile& file) {
-  const std::string json = ReadHeaderJson(file);
-  Contents contents = {.data_start = static_cast<int64_t>(kLengthBytes + json.size())};
-  const std::string problem = VisitJson(json, [&](const JsonValue& value) {
+std::optional<ElementType> SafetensorsEntry::type() const {
+  const auto* const known = std::ranges::find(kDtypes, dtype, &Dtype::name);
+  return known == std::end(kDtypes) ? std::nullopt : std::optional(known->type);
+}
+
+int64_t SafetensorsContents::data_start() const {
+  return static_cast<int64_t>(kLengthBytes + json.size());
+}
+
+SafetensorsContents ParseSafetensorsContents(std::string json, std::string_view file_name) {
+  SafetensorsContents contents = {.json = std::move(json)};
+  std::optional<Entry> entry;
+  const auto finish_entry = [&] {
+    if (!entry) return;
+    const std::string subject = Format("tensor `{}` of {}", entry->name, file_name);
+    const SafetensorsEntry& whole =
+        contents.entries.emplace_back(std::move(*entry).Complete(subject));
+    if (whole.begin > whole.end || whole.end > kMaxDataBytes)
+      throw Failure("{} does not lie inside the file", subject);
+    entry.reset();
+  };
+  const std::string problem = VisitJson(contents.json, [&](const JsonValue& value) {
     if (value.path.empty()) return;
     if (value.path[0] != kMetadataKey) {
-      if (value.path.size() > 1) return contents.entries.back().Take(value);
-      contents.entries.push_back({.name = value.path[0]});
+      if (value.path.size() > 1) return entry->Take(value);
+      finish_entry();
+      entry = {.name = value.path[0]};
     } else if (value.path.size() > 1) {
-      if (value.kind != Kind::kString)
-        throw Failure("{} has metadata that is not text", file.path());
+      if (value.kind != Kind::kString) throw Failure("{} has metadata that is not text", file_name);
       contents.metadata.emplace_back(value.path[1], value.text);
     }
   });
-  if (!problem.empty()) throw Failure("{} has a damaged header: {}", file.path(), problem);
+  if (!problem.empty()) throw Failure("{} has a damaged header: {}", file_name, problem);
+  finish_entry();
   std::set<std::string_view> names;
-  for (const Entry& entry : contents.entries) {
-    const std::string subject = Format("tensor `{}` of {}", entry.name, file.path());
-    entry.ExpectComplete(subject);
-    if (entry.begin() > entry.end() || entry.end() > *file.size() - contents.data_start)
-      throw Failure("{} does not lie inside the file", subject);
-    if (!names.insert(entry.name).second)
-      throw Failure("{} has several tensors named `{}`", file.path(), entry.name);
+  for (const SafetensorsEntry& one : contents.entries) {
+    if (!names.insert(one.name).second)
+      throw Failure("{} has several tensors named `{}`", file_name, one.name);
   }
-  std::ranges::stable_sort(contents.entries, {}, &Entry::begin);
+  std::ranges::stable_sort(contents.entries, {}, [](const SafetensorsEntry& one) {
+    return std::pair(one.begin, one.end);
+  });
   return contents;
 }
 
-std::string FormatContents(const Contents& contents) {
+SafetensorsContents ReadSafetensorsContents(InputFile& file) {
+  SafetensorsContents contents = ParseSafetensorsContents(ReadHeaderJson(file), file.path());
+  for (const SafetensorsEntry& entry : contents.entries) {
+    if (entry.end > file.size().value_or(0) - contents.data_start())
+      throw Failure("tensor `{}` of {} does not lie inside the file", entry.name, file.path());
+  }
+  return contents;
+}
+
+void ExpectTensorsFill(const SafetensorsContents& contents, std::optional<int64_t> file_size,
+                       std::string_view file_name) {
+  int64_t end = 0;
+  for (const SafetensorsEntry& entry : contents.entries) {
+    const std::string subject = Format("tensor `{}` of {}", entry.name, file_name);
+    if (entry.type()) ToArray(entry, 0, subject);
+    if (entry.begin != end)
+      throw Failure("{} is damaged: it starts at byte {} of the data, not at {}", subject,
+                    entry.begin, end);
+    end = entry.end;
+  }
+  if (file_size > contents.data_start() + end)
+    throw Failure("{} is damaged: it goes on after its last tensor", file_name);
+}
+
+void PackSafetensors(SafetensorsContents& contents) {
+  // The format allows no gaps, so only with the widest first is every tensor aligned.
+  std::ranges::stable_sort(contents.entries, std::greater(), &SafetensorsEntry::element_bytes);
   StringOutput output;
   JsonWriter json(output);
   json.BeginObject(JsonWriter::kInline);
@@ -186,19 +207,40 @@ std::string FormatContents(const Contents& contents) {
     for (const auto& [key, value] : contents.metadata) json.Field(key, value);
     json.End();
   }
-  for (const Entry& entry : contents.entries) {
+  int64_t end = 0;
+  for (SafetensorsEntry& entry : contents.entries) {
+    if (entry.bytes() > kMaxDataBytes - end) throw Failure("the result would be past 2^63 bytes");
+    entry.end = end + entry.bytes();
+    entry.begin = std::exchange(end, entry.end);
     json.Key(entry.name).BeginObject().Field("dtype", entry.dtype);
-    json.Key("shape").Array(*entry.shape).Key("data_offsets").Array(*entry.offsets).End();
+    json.Key("shape")
+        .Array(entry.shape)
+        .Key("data_offsets")
+        .Array(Dims{entry.begin, entry.end})
+        .End();
   }
   json.End();
-  std::string text = output.text().substr(0, output.text().rfind('}') + 1);
-  text.append(-text.size() % kLengthBytes, ' ');  // Aligns the data.
-  std::string length;
-  for (size_t i = 0; i < kLengthBytes; ++i) length += static_cast<char>(text.size() >> (8 * i));
-  return length + text;
+  contents.json = output.text().substr(0, output.text().rfind('}') + 1);
+  contents.json.append(-contents.json.size() % kLengthBytes, ' ');  // Aligns the data.
 }
 
-}  // namespace
+std::string SafetensorsContents::Header() const {
+  std::string length;
+  for (size_t i = 0; i < kLengthBytes; ++i) length += static_cast<char>(json.size() >> (8 * i));
+  return length + json;
+}
+
+void FailToChooseTensor(const std::vector<std::string>& all,
+                        const std::optional<std::string>& wanted, std::string_view file) {
+  const std::vector<std::string_view> names(all.begin(), all.end());
+  if (names.empty()) throw Failure("{} holds no tensors", file);
+  if (!wanted) {
+    throw Failure("{} has {} tensors; choose one with --tensor\n{}", file, names.size(),
+                  ListNames(names, ""));
+  }
+  throw Failure("{} has no tensor `{}`{}\n{}", file, *wanted, DidYouMean(*wanted, names),
+                ListNames(names, *wanted));
+}
 
 bool LooksLikeSafetensors(std::string_view lead) {
   return lead.size() >= kSafetensorsLeadBytes &&
@@ -221,9 +263,10 @@ NamedArray ParseSafetensorsHeader(std::string_view json, const std::optional<std
   });
   if (!problem.empty()) throw Failure("{} has a damaged header: {}", file_name, problem);
   if (tensor && matches > 1) throw Failure("{} has several tensors named `{}`", file_name, *tensor);
-  if (matches != 1) FailToChoose(names, tensor, file_name);
-  return {chosen, ToArray(entry, static_cast<int64_t>(kLengthBytes + json.size()),
-                          Format("tensor `{}` of {}", chosen, file_name))};
+  if (matches != 1) FailToChooseTensor(names, tensor, file_name);
+  const std::string subject = Format("tensor `{}` of {}", chosen, file_name);
+  return {chosen, ToArray(std::move(entry).Complete(subject),
+                          static_cast<int64_t>(kLengthBytes + json.size()), subject)};
 }
 
 NamedArray ReadSafetensorsHeader(InputFile& file, const std::optional<std::string>& tensor) {
@@ -238,32 +281,26 @@ SafetensorsLayout LayOutSafetensors(const NamedArray& tensor, InputFile* earlier
   if (dtype == std::end(kDtypes)) throw Failure(".safetensors has no type for {}", array);
   if (tensor.name == kMetadataKey) throw Failure("a tensor cannot be named {}", kMetadataKey);
 
-  Contents contents = earlier != nullptr ? ReadContents(*earlier) : Contents();
-  std::vector<Entry>& entries = contents.entries;
-  auto replaced = std::ranges::find(entries, tensor.name, &Entry::name);
-  if (replaced == entries.end()) replaced = entries.emplace(entries.end());
-  *replaced = {tensor.name, std::string(dtype->name), array.dims, Dims{0, array.data_bytes()}};
-  // The format allows no gaps, so only with the widest first is every tensor aligned.
-  std::ranges::stable_sort(entries, std::greater(), &Entry::ElementBytes);
+  const SafetensorsContents before =
+      earlier != nullptr ? ReadSafetensorsContents(*earlier) : SafetensorsContents();
+  SafetensorsContents after = before;
+  auto replaced = std::ranges::find(after.entries, tensor.name, &SafetensorsEntry::name);
+  if (replaced == after.entries.end()) replaced = after.entries.emplace(replaced);
+  *replaced = {tensor.name, std::string(dtype->name), array.dims, 0, array.data_bytes()};
+  PackSafetensors(after);
 
-  SafetensorsLayout layout;
-  for (Entry& entry : entries) {
-    const int64_t size = entry.end() - entry.begin();
+  std::map<std::string_view, int64_t> earlier_offsets;
+  for (const SafetensorsEntry& entry : before.entries)
+    earlier_offsets[entry.name] = before.data_start() + entry.begin;
+  SafetensorsLayout layout = {.header = after.Header(), .size = after.file_size()};
+  for (const SafetensorsEntry& entry : after.entries) {
+    const int64_t offset = after.data_start() + entry.begin;
     if (entry.name == tensor.name) {
-      layout.tensor_offset = layout.size;
+      layout.tensor_offset = offset;
     } else {
-      layout.kept.push_back({contents.data_start + entry.begin(), layout.size, size});
+      layout.kept.push_back({earlier_offsets[entry.name], offset, entry.bytes()});
     }
-    const std::optional<int64_t> end = CheckedAdd(layout.size, size);
-    if (!end || *end > kMaxDataBytes) throw Failure("the result would be past 2^63 bytes");
-    entry.offsets = Dims{layout.size, *end};
-    layout.size = *end;
   }
-  layout.header = FormatContents(contents);
-  const int64_t data_start = std::ssize(layout.header);
-  for (SafetensorsLayout::Kept& kept : layout.kept) kept.to += data_start;
-  layout.tensor_offset += data_start;
-  layout.size += data_start;
   return layout;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tensor/input_file.h"
@@ -25,6 +26,43 @@ NamedArray ParseSafetensorsHeader(std::string_view json, const std::optional<std
                                   std::string_view file_name);
 // Also checks that the tensor's data is all there.
 NamedArray ReadSafetensorsHeader(InputFile& file, const std::optional<std::string>& tensor);
+
+// Lists the names that the user may have meant.
+[[noreturn]] void FailToChooseTensor(const std::vector<std::string>& all,
+                                     const std::optional<std::string>& wanted,
+                                     std::string_view file);
+
+struct SafetensorsEntry {
+  std::string name;
+  std::string dtype;
+  Dims shape;
+  int64_t begin = 0;  // From the start of the data.
+  int64_t end = 0;
+
+  std::optional<ElementType> type() const;  // None for the packed types.
+  int element_bytes() const { return ByteWidth(type().value_or(ElementType::kU8)); }
+  int64_t bytes() const { return end - begin; }
+};
+
+// All that a header says.
+struct SafetensorsContents {
+  std::string json;
+  std::vector<std::pair<std::string, std::string>> metadata;
+  std::vector<SafetensorsEntry> entries;  // In the order of their data.
+
+  int64_t data_start() const;
+  int64_t file_size() const { return data_start() + (entries.empty() ? 0 : entries.back().end); }
+  std::string Header() const;  // Everything before the data.
+};
+
+SafetensorsContents ParseSafetensorsContents(std::string json, std::string_view file_name);
+// Also checks that all data is there.
+SafetensorsContents ReadSafetensorsContents(InputFile& file);
+// The format wants every byte of the data to be in exactly one tensor.
+void ExpectTensorsFill(const SafetensorsContents& contents, std::optional<int64_t> file_size,
+                       std::string_view file_name);
+// Orders the entries, gives them their offsets, and writes `json`. Each keeps its number of bytes.
+void PackSafetensors(SafetensorsContents& contents);
 
 // A file that holds a new tensor, and the other tensors and the metadata of an earlier file.
 struct SafetensorsLayout {

@@ -25,4 +25,11 @@ cp after.hlo new_dump/module_0001.jit_step.cpu_after_optimizations.txt
 cp x.npy a.npy
 cp x.npy b.npy
 "$arrays" safetensors model.safetensors lm_head.weight:BF16:2:5,7 lm_head.bias:BF16:2:5
+
+mkdir llama
+echo '{"vocab_size": 7}' > llama/config.json
+"$arrays" safetensors llama/model.safetensors model.embed_tokens.weight:BF16:2:7,4 model.norm.weight:BF16:2:4 \
+  model.layers.0.self_attn.q_proj.weight:BF16:2:192,4 model.layers.0.self_attn.{k,v}_proj.weight:BF16:2:64,4 \
+  model.layers.0.self_attn.o_proj.weight:BF16:2:4,192 model.layers.0.mlp.{gate_proj,up_proj}.weight:BF16:2:6,4 \
+  model.layers.0.mlp.down_proj.weight:BF16:2:4,6
 hlotool split weights.npy --num-splits 2,2 -o shards

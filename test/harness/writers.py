@@ -22,6 +22,8 @@ FILE_WRITERS = [
     "check-support model.hlo --backend xla-cpu -o",
     "check-support model.hlo --backend xla-cpu --write-baseline",
     f"probe model.hlo --test {COMPILER} -o",
+    "legalize model.hlo --backend xla-cpu -q -o",
+    "report model.hlo -o",
     "stats model.hlo -o",
     "diff model.hlo model.hlo --format json -o",
     "extract model.hlo --instruction y -o",

@@ -1,7 +1,10 @@
 #include "base/failure.h"
+#include "cli/checkpoint_options.h"
 #include "cli/command.h"
 #include "cli/log.h"
 #include "cli/shard_options.h"
+#include "sharding/checkpoint/folder.h"
+#include "sharding/checkpoint/rank_folder.h"
 #include "sharding/data/requests.h"
 #include "sharding/lowering.h"
 
@@ -19,11 +22,14 @@ class Concat final : public Command {
     rewrite_.Declare(options, "Replace this parameter of the module by shards; I.J is in a tuple",
                      "Replace every tiled parameter by its tiles");
     data_.Declare(options);
+    checkpoint_.DeclareForConcat(options);
     destination_.Declare(options);
   }
 
   ExitCode Run(Console& console) override {
-    if (lowering_.IsAsked()) {
+    if (checkpoint_.IsAsked() || IsWholeCheckpoint()) {
+      JoinCheckpoint(console);
+    } else if (lowering_.IsAsked()) {
       WriteModule(Lower(), destination_, console);
     } else if (inputs_.size() > 1 ||
                (inputs_.size() == 1 && IsConcatData(inputs_[0], rewrite_.IsAsked()))) {
@@ -35,6 +41,21 @@ class Concat final : public Command {
   }
 
  private:
+  bool IsWholeCheckpoint() const {
+    return inputs_.size() == 1 && (IsRankFolder(inputs_[0]) ||
+                                   (!plan_.has_counts() && !rewrite_.IsAsked() &&
+                                    !HasManifest(inputs_[0]) && IsCheckpointFolder(inputs_[0])));
+  }
+
+  void JoinCheckpoint(const Console& console) const {
+    if (lowering_.IsAsked()) throw Failure("give --shape or files, not both");
+    rewrite_.RefuseFor("a checkpoint");
+    plan_.RefuseAll("a checkpoint's plan");
+    data_.Refuse("one array, not for a whole checkpoint");
+    const Phase phase("joining the checkpoint");
+    checkpoint_.Concat(inputs_, destination_.path(), console);
+  }
+
   Module Lower() const {
     if (!inputs_.empty()) throw Failure("give --shape or files, not both");
     rewrite_.RefuseFor("--shape");
@@ -48,9 +69,11 @@ class Concat final : public Command {
     rewrite_.RefuseFor(inputs_.size() > 1 ? "several files" : "an array");
     ConcatDataRequest request = {.inputs = inputs_,
                                  .output = destination_.path(),
+                                 .has_section_sizes = !plan_.sections().sizes.empty(),
                                  .check_manifest = [this](const SplitPlan& plan) {
                                    if (!plan_.has_counts())
                                      plan_.RefuseCountsAndPaddings("the manifest");
+                                   plan_.ExpectSectionsOf(plan);
                                    plan_.Checked(plan);
                                  }};
     if (plan_.has_counts()) {
@@ -78,6 +101,7 @@ class Concat final : public Command {
   LoweringOptions lowering_;
   RewriteOptions rewrite_{"--parameter"};
   DataOptions data_;
+  CheckpointOptions checkpoint_;
   Destination destination_;
 };
 
@@ -85,7 +109,7 @@ class Concat final : public Command {
 
 CommandInfo ConcatCommand() {
   return {.name = "concat",
-          .summary = "Join a grid of shards into an array, or into a module's parameter",
+          .summary = "Join shards into a checkpoint, an array or a module's parameter",
           .example =
               "hlotool concat --shape 'f32[3,3]' --num-concats 2,3 --paddings 1,2\n"
               "hlotool concat model.hlo --from-sharding -o from_shards.hlo\n"

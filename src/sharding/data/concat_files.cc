@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/failure.h"
-#include "sharding/data/checkpoint.h"
+#include "sharding/data/checkpoint_update.h"
 #include "tensor/npy.h"
 
 namespace hlotool {
@@ -53,9 +53,9 @@ ShardFiles::ShardFiles(int64_t count, PathOf path_of, const ArrayChoice& choice,
 
 InputFile& ShardFiles::Open(int64_t shard) {
   auto& slot = files_.SlotOf(shard);
-  if (slot.shard != shard) {
+  if (slot.number != shard) {
     slot.file.emplace(OpenShard(path_of_(shard)));
-    slot.shard = shard;
+    slot.number = shard;
     if (shard < std::ssize(versions_))
       ExpectSameVersion(versions_[shard], slot.file->version(), slot.file->path());
   }
@@ -83,6 +83,23 @@ void ShardFiles::Concat(const SplitPlan& plan, NamedArray whole, const std::stri
   if (file) file->Commit();
 }
 
+Transfer ShardFiles::Reading(const SplitPlan& plan, const StoredArray& whole) {
+  return {.plan = plan,
+          .whole = whole,
+          .storage = [this](int64_t shard) { return storage_[shard]; },
+          .access_shard = [this](int64_t shard, int64_t offset,
+                                 std::span<std::byte> run) { Open(shard).Read(offset, run); }};
+}
+
+SplitPlan ShardFiles::WithCopies(const SplitPlan& plan, StoredArray shard) {
+  shard.dims = plan.whole_dims();
+  SplitPlan found = PlanWithCopies(Reading(plan, shard));
+  if (found.whole_dims() != plan.whole_dims())
+    status_.Write(Format("note: neighbouring shards are copies, so the whole is [{}]\n",
+                         Join(found.whole_dims())));
+  return found;
+}
+
 void ShardFiles::CopyData(const SplitPlan& plan, const StoredArray& whole, FileOutput* file,
                           Output& out) {
   Output& output = file != nullptr ? *file : out;
@@ -90,14 +107,9 @@ void ShardFiles::CopyData(const SplitPlan& plan, const StoredArray& whole, FileO
   const auto write = [&](int64_t offset, std::span<std::byte> run) {
     can_seek ? file->WriteAt(offset, AsText(run)) : output.Write(AsText(run));
   };
-  const Transfer transfer{
-      .plan = plan,
-      .whole = whole,
-      .whole_in_order = !can_seek,
-      .access_whole = write,
-      .storage = [&](int64_t shard) { return storage_[shard]; },
-      .access_shard = [&](int64_t shard, int64_t offset,
-                          std::span<std::byte> run) { Open(shard).Read(offset, run); }};
+  Transfer transfer = Reading(plan, whole);
+  transfer.whole_in_order = !can_seek;
+  transfer.access_whole = write;
   ProgressBar progress(status_, "joining", whole.data_bytes());
   CopyFromShards(transfer, progress);
 }

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/open_files.h"
 #include "base/output.h"
 #include "sharding/data/manifest.h"
-#include "sharding/data/open_files.h"
 #include "sharding/data/transfer.h"
 #include "tensor/array_file.h"
 
@@ -29,7 +29,11 @@ class ShardFiles {
   // *.safetensors gets that format, and keeps the other tensors that it holds.
   void Concat(const SplitPlan& plan, NamedArray whole, const std::string& path, Output& out);
 
+  // For a plan that was made without the whole's size; see PlanWithCopies.
+  SplitPlan WithCopies(const SplitPlan& plan, StoredArray shard);
+
  private:
+  Transfer Reading(const SplitPlan& plan, const StoredArray& whole);
   InputFile& Open(int64_t shard);
   // To `file`, or if that is null to `out`.
   void CopyData(const SplitPlan& plan, const StoredArray& whole, FileOutput* file, Output& out);

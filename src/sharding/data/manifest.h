@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/output.h"
+#include "base/json_writer.h"
+#include "tensor/json_fields.h"
 #include "tensor/safetensors.h"
 #include "tensor/split_plan.h"
 
@@ -23,5 +24,11 @@ void WriteManifest(const Manifest& manifest, const Sharding* sharding, Output& o
 // Both throw a Failure that names the file.
 Manifest ParseManifest(std::string_view text, std::string_view name);
 Manifest ReadManifest(const std::string& path);
+
+// What the manifests of an array and of a checkpoint have in common.
+void BeginManifest(JsonWriter& json, int64_t version);
+void ExpectManifest(const JsonFields& fields);
+void WriteSections(const Sections& sections, JsonWriter& json);
+Sections ReadSections(const JsonFields& fields);
 
 }  // namespace hlotool

@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "base/failure.h"
+#include "sharding/checkpoint/folder.h"
+#include "sharding/checkpoint/rank_folder.h"
 #include "sharding/data/concat_files.h"
 #include "sharding/data/shard_folder.h"
 #include "sharding/data/split_file.h"
@@ -18,11 +20,6 @@ bool IsFolder(const std::string& path) {
 bool IsStream(const std::string& path) {
   std::error_code missing;
   return path == "-" || std::filesystem::is_fifo(path, missing);
-}
-
-bool HasManifest(const std::string& folder) {
-  std::error_code missing;
-  return std::filesystem::exists(ManifestPath(folder), missing);
 }
 
 bool IsManifest(const std::filesystem::path& path) { return path.filename() == kManifestName; }
@@ -72,7 +69,7 @@ void ConcatByCounts(const ShardFiles::PathOf& path_of, std::optional<int64_t> li
                     Output& status) {
   InputFile first = OpenShard(path_of(0));
   const NamedArray shard = ReadArrayHeader(first, choice);
-  const SplitPlan plan = request.plan_from_shard(shard.array.dims);
+  SplitPlan plan = request.plan_from_shard(shard.array.dims);
   if (listed) {
     plan.ExpectShardCount(
         *listed, *listed == 1 ? "1 file was given" : Format("{} files were given", *listed));
@@ -82,6 +79,7 @@ void ConcatByCounts(const ShardFiles::PathOf& path_of, std::optional<int64_t> li
                   path_of(plan.shard_count()));
   }
   ShardFiles files(plan.shard_count(), path_of, choice, shard.array, first.path(), status);
+  if (!request.has_section_sizes) plan = files.WithCopies(plan, shard.array);
   NamedArray whole{choice.tensor.value_or(shard.name),
                    {shard.array.stored, shard.array.type, plan.whole_dims()}};
   whole.array.stored.big_endian = false;
@@ -101,8 +99,19 @@ void ConcatFolder(const ConcatDataRequest& request, const ArrayChoice& choice, O
 
 }  // namespace
 
+bool HasManifest(const std::string& folder) {
+  std::error_code missing;
+  return std::filesystem::exists(ManifestPath(folder), missing);
+}
+
+std::string FileOfArray(const std::string& path, const ArrayChoice& choice) {
+  if (IsRankFolder(path))
+    throw Failure("{} is split already; give --ranks to split it anew, or `concat` it first", path);
+  return IsCheckpointFolder(path) ? FileOfTensor(path, choice.tensor) : path;
+}
+
 bool IsSplitData(const std::string& path, bool asks_for_module) {
-  return IsArrayFile(path) || (!asks_for_module && IsStream(path));
+  return IsArrayFile(path) || (!asks_for_module && (IsStream(path) || IsCheckpointFolder(path)));
 }
 
 bool IsConcatData(const std::string& path, bool asks_for_module) {
@@ -135,7 +144,9 @@ void ConcatData(const ConcatDataRequest& request, const ArrayChoice& choice, Out
     OpenShard(inputs.front());  // A mistyped folder is the likelier mistake.
     throw Failure("shards that are listed need --num-concats; a folder with a manifest does not");
   }
-  ConcatByCounts([&](int64_t i) { return inputs[i]; }, std::ssize(inputs), request, choice, out,
+  std::vector<std::string> files = inputs;
+  for (std::string& file : files) file = FileOfArray(file, choice);
+  ConcatByCounts([&](int64_t i) { return files[i]; }, std::ssize(inputs), request, choice, out,
                  status);
 }
 

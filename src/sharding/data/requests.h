@@ -18,6 +18,10 @@ namespace hlotool {
 bool IsSplitData(const std::string& path, bool asks_for_module);
 bool IsConcatData(const std::string& path, bool asks_for_module);
 
+bool HasManifest(const std::string& folder);
+// `path` itself, or for a checkpoint's folder or index the file that has the chosen tensor.
+std::string FileOfArray(const std::string& path, const ArrayChoice& choice);
+
 // Makes the plan that the user asked for. It needs the dimensions, which are in the files' headers.
 using MakePlan = std::function<SplitPlan(std::span<const int64_t> dims)>;
 
@@ -35,6 +39,7 @@ struct ConcatDataRequest {
   std::string output;               // -o; "-" is standard output.
   // Empty if no counts were given. For a folder it must agree with the manifest.
   MakePlan plan_from_shard;
+  bool has_section_sizes = false;
   std::function<void(const SplitPlan&)> check_manifest;  // Throws Failure if the options disagree.
 };
 

@@ -1,7 +1,6 @@
 #include "sharding/data/shard_folder.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <array>
 #include <charconv>
@@ -9,6 +8,7 @@
 #include <filesystem>
 
 #include "base/failure.h"
+#include "base/folder_output.h"
 #include "base/read_files.h"
 
 namespace hlotool {
@@ -66,19 +66,10 @@ ShardFolderWriter::ShardFolderWriter(std::string folder, int64_t shard_count)
     : folder_(std::move(folder)), shard_count_(shard_count), new_folders_(folder_) {
   const Uninterrupted scope;
   cleanup_.emplace([this] { RemoveDraft(); });
-  Lock();
+  lock_ = LockFolder(folder_);
   CountEarlierShards();
   CheckEntries();
   draft_ = MakeDraft(OutputDraft::Kind::kFolder, folder_, folder_);
-}
-
-void ShardFolderWriter::Lock() {
-  lock_ = Descriptor(open(folder_.c_str(), O_RDONLY | O_DIRECTORY));
-  if (!lock_.valid()) FailToWrite(folder_);
-  // Some network file systems have no locks, which is no reason to refuse.
-  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw Failure("another split is writing to {}", folder_);
-  }
 }
 
 void ShardFolderWriter::CountEarlierShards() {
@@ -133,18 +124,18 @@ void ShardFolderWriter::Write(int64_t shard, int64_t offset, std::string_view by
 
 const Descriptor& ShardFolderWriter::Open(int64_t shard, int flags) {
   auto& slot = files_.SlotOf(shard);
-  if (slot.shard != shard) {
+  if (slot.number != shard) {
     Close(slot);
     slot.file.emplace(
         openat(draft_.handle.get(), ShardName(shard).c_str(), O_WRONLY | flags, 0666));
     if (!slot.file->valid()) FailToWrite(ShardPath(folder_, shard));
-    slot.shard = shard;
+    slot.number = shard;
   }
   return *slot.file;
 }
 
 void ShardFolderWriter::Close(OpenFiles<Descriptor>::Slot& slot) const {
-  if (slot.file && !slot.file->Close()) FailToWrite(ShardPath(folder_, slot.shard));
+  if (slot.file && !slot.file->Close()) FailToWrite(ShardPath(folder_, slot.number));
 }
 
 void ShardFolderWriter::Commit() {

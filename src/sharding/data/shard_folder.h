@@ -10,8 +10,8 @@
 #include "base/draft.h"
 #include "base/interrupt.h"
 #include "base/new_folders.h"
+#include "base/open_files.h"
 #include "sharding/data/manifest.h"
-#include "sharding/data/open_files.h"
 
 namespace hlotool {
 
@@ -33,7 +33,6 @@ class ShardFolderWriter {
   void Commit();
 
  private:
-  void Lock();
   void CountEarlierShards();
   void CheckEntries() const;
   const Descriptor& Open(int64_t shard, int flags);

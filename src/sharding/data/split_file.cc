@@ -12,6 +12,7 @@ namespace {
 int64_t AddEmptyShards(const InputFile& input, const Manifest& manifest, ShardFolderWriter& writer,
                        Output& status) {
   const StoredArray& whole = manifest.whole.array;
+  const SplitPlan& plan = manifest.plan;
   StoredArray shard{whole.stored.Loadable(), whole.type, manifest.plan.shard_dims()};
   shard.stored.big_endian = false;
   const std::string header = FormatNpyHeader(shard);
@@ -20,7 +21,9 @@ int64_t AddEmptyShards(const InputFile& input, const Manifest& manifest, ShardFo
   ProgressBar progress(status, "creating shards", manifest.plan.shard_count());
   for (int64_t i = 0; i < manifest.plan.shard_count(); ++i) {
     // A pipe may hold far less than its header says.
-    const bool will_be_filled = input.size() && manifest.plan.Region(i).extent == shard.dims;
+    const bool will_be_filled =
+        input.size() &&
+        (plan.has_sections() ? !plan.is_padded() : plan.Region(i).extent == shard.dims);
     writer.AddShard(header, shard.data_offset + shard.data_bytes(), will_be_filled);
     progress.Advance(1);
   }

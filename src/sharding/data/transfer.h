@@ -36,5 +36,11 @@ inline std::string_view AsText(std::span<const std::byte> bytes) {
 // must start out as zeros.
 void CopyToShards(const Transfer& transfer, ProgressBar& progress);
 void CopyFromShards(const Transfer& transfer, ProgressBar& progress);
+// From one set of shards to another of the same whole, which is never accessed.
+void CopyBetweenShards(const Transfer& from, const Transfer& to, ProgressBar& progress);
+
+// Shards of one unit each may be copies of their neighbours, which only their values tell. Returns
+// the plan that they came from, given one that was made without the whole's size.
+SplitPlan PlanWithCopies(const Transfer& transfer);
 
 }  // namespace hlotool

@@ -1,6 +1,7 @@
 #include "sharding/data/transfer.h"
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -25,10 +26,45 @@ SplitPlan RandomPlan(std::mt19937& random) {
   return SplitPlan::FromShard(shard, counts, paddings);
 }
 
+SplitPlan RandomPlanWithSections(std::mt19937& random) {
+  const auto up_to = [&](int most) { return 1 + static_cast<int64_t>(random() % most); };
+  Dims whole(up_to(3));
+  for (int64_t& size : whole) size = up_to(4);
+  Sections sections = {.unit = up_to(3), .dimension = random() % whole.size()};
+  Dims counts(whole.size(), 1);
+  const int64_t count = counts[*sections.dimension] = int64_t{1} << up_to(3);
+  for (int64_t i = up_to(3); i > 0; --i)
+    sections.sizes.push_back(sections.unit *
+                             (random() % 2 == 0 ? count * up_to(2) : count >> (random() % 2)));
+  if (random() % 2 == 0) sections.sizes.push_back(up_to(40));  // To be padded.
+  whole[*sections.dimension] =
+      std::accumulate(sections.sizes.begin(), sections.sizes.end(), int64_t{0});
+  return SplitPlan::FromWhole(whole, counts, {.least = true}, sections);
+}
+
+// The index in the padded whole of each index of a shard, along dimension `d`.
+Dims RowsOfShard(const SplitPlan& plan, int64_t shard, size_t d) {
+  Dims parts = plan.sections().dimension == d && plan.has_sections() ? plan.sections().sizes
+                                                                     : Dims{plan.whole_dims()[d]};
+  parts.back() += plan.paddings()[d];
+  const int64_t unit = plan.sections().dimension == d ? plan.sections().unit : 1;
+  const int64_t count = plan.counts()[d];
+  const int64_t place = plan.Coordinates(shard)[d];
+  Dims rows;
+  int64_t start = 0;
+  for (const int64_t size : parts) {
+    const int64_t first = size / unit * place / count * unit;
+    for (int64_t i = 0; i < std::max(size / count, unit); ++i) rows.push_back(start + first + i);
+    start += size;
+  }
+  return rows;
+}
+
 // One element at a time, from the definition.
 Elements ExpectedShard(const Transfer& transfer, const Elements& whole, int64_t shard) {
   const Dims& dims = transfer.plan.shard_dims();
-  const ShardRegion region = transfer.plan.Region(shard);
+  std::vector<Dims> rows;
+  for (size_t d = 0; d < dims.size(); ++d) rows.push_back(RowsOfShard(transfer.plan, shard, d));
   const ShardStorage storage = transfer.storage(shard);
   const Dims from = StorageStrides(transfer.whole.dims, transfer.whole.fortran_order);
   const Dims to = StorageStrides(dims, storage.fortran_order);
@@ -37,9 +73,9 @@ Elements ExpectedShard(const Transfer& transfer, const Elements& whole, int64_t 
     int64_t source = 0;
     bool is_data = true;
     for (size_t d = 0; d < dims.size(); ++d) {
-      const int64_t index = i / to[d] % dims[d];
-      is_data &= index < region.extent[d];
-      source += (region.origin[d] + index) * from[d];
+      const int64_t index = rows[d][i / to[d] % dims[d]];
+      is_data &= index < transfer.whole.dims[d];
+      source += index * from[d];
     }
     if (!is_data) continue;
     expected[i] = storage.big_endian ? __builtin_bswap16(whole[source]) : whole[source];
@@ -50,7 +86,7 @@ Elements ExpectedShard(const Transfer& transfer, const Elements& whole, int64_t 
 TEST_CASE("Blocks of any size move each element to its shard and back", "[sharding]") {
   std::mt19937 random(1);
   for (int round = 0; round < 1500; ++round) {
-    const SplitPlan plan = RandomPlan(random);
+    const SplitPlan plan = round % 3 == 0 ? RandomPlanWithSections(random) : RandomPlan(random);
     Elements whole(CheckedProduct(plan.whole_dims()).value_or(0));
     std::ranges::generate(whole, random);
     std::vector<Elements> shards(plan.shard_count(),

@@ -1,4 +1,4 @@
-#include "sharding/data/checkpoint.h"
+#include "sharding/data/checkpoint_update.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
