@@ -196,6 +196,8 @@ TEST_CASE("each decomposition computes what its op does") {
     // `run` itself uses the row for library calls, so test/cases/run/library_calls.hlo checks that
     // one.
     if (static_cast<Opcode>(i) == Opcode::kCustomCall) continue;
+    // It has no defined value to compare; test/cases/legalize/narrow_rng.hlo shows its row.
+    if (static_cast<Opcode>(i) == Opcode::kRng) continue;
     for (const Decomposition* row : formula::DecompositionsOf(static_cast<Opcode>(i))) {
       INFO("no sample for " << ToString(static_cast<Opcode>(i)) << " " << row->how);
       CHECK(applied.contains({row, (row->traits & formula::kLoops) != 0}));

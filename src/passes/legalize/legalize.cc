@@ -119,7 +119,7 @@ class Legalizer {
   bool RunRound() {
     first_new_ = module_.instructions().size();
     Rewriter rewriter(module_);
-    if (!Straighten(rewriter, false)) {
+    if (!OpenFusions(rewriter) && !Straighten(rewriter, false)) {
       Planner planner(module_, backend_, options_);
       if (!Decompose(rewriter, planner) && !ChangeCarriers(rewriter, planner) &&
           !Straighten(rewriter, true))
@@ -129,6 +129,19 @@ class Legalizer {
     SeparateChannels(rewriter, first_new_);
     rewriter.Finish();
     return true;
+  }
+
+  // Until a module is compiled, XLA gives no layouts to the ops inside a fusion, and aborts on most rewrites there.
+  bool OpenFusions(Rewriter& rewriter) const {
+    if (module_.header.is_scheduled) return false;
+    std::vector<bool> has_refusal(module_.computations().size());
+    for (const Refusal& refusal : refusals_) has_refusal[Index(module_[refusal.id].parent)] = true;
+    InstList fusions;
+    for (const Instruction& inst : module_.instructions()) {
+      if (inst.opcode == Opcode::kFusion && has_refusal[Index(inst.Get(attr::kCalls))]) fusions.push_back(module_.IdOf(inst));
+    }
+    for (const InstId id : fusions) Inline(rewriter, id);
+    return !fusions.empty();
   }
 
   // XLA refuses a fusion that has an operand which it no longer uses, or a loop.

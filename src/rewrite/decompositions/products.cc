@@ -134,7 +134,12 @@ Expanded IntegersInFloats(const Op& op) {
 
 Expanded WithoutAlgorithm(const Op& op) {
   if (op.Get(attr::kDotAlgorithm) == DotAlgorithm::kUnset) return std::nullopt;
-  return op.Like(op.operands, op.shape(), {op[0].Attr(attr::kDotAlgorithm, DotAlgorithm::kUnset)});
+  // The algorithm had made floats of them.
+  Values operands = op.operands;
+  for (Value& x : operands) {
+    if (!IsInexact(x.type()) && IsFloat(op.shape().type)) x = Convert(x, op.shape().type);
+  }
+  return op.Like(operands, op.shape(), {op[0].Attr(attr::kDotAlgorithm, DotAlgorithm::kUnset)});
 }
 
 // A dense product for each group, of which a mask keeps the group's share.

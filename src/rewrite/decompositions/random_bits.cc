@@ -102,7 +102,22 @@ Expanded BitsByArithmetic(const Op& op) {
   return is_three_fry ? ThreeFryBits(op, shape) : PhiloxBits(op, shape);
 }
 
+bool IsUnder32Bits(ElementType type) { return BitWidth(type) < 32; }
+
+Expanded DrawnIn32Bits(const Op& op) {
+  const ElementType type = op.shape().type;
+  const ElementType wide = IsFloat(type) ? ElementType::kF32 : ElementType::kS32;
+  const Value low = Convert(op[0], wide);
+  const Value high = Convert(op[1], wide);
+  const Value drawn = op.Like({low, high}, Shape::Array(wide, op.shape().dims));
+  if (!IsFloat(type) || op.Get(attr::kDistribution) != Distribution::kUniform) return Convert(drawn, type);
+  // What rounds up to the end of the range goes to its start, which gets only half a share by rounding.
+  const Value rounded = Convert(Convert(drawn, type), wide);
+  return Convert(Select(rounded < Broadcast(high, drawn.dims()), rounded, Broadcast(low, drawn.dims())), type);
+}
+
 constexpr Decomposition kRandomBitRows[] = {
+    {{kRng}, IsUnder32Bits, "drawn in 32 bits", DrawnIn32Bits, kAnyOp},
     {{kRngBitGenerator}, IsInteger, "in integer arithmetic", BitsByArithmetic},
 };
 

@@ -65,7 +65,7 @@ Expanded SortByNetwork(const Op& op) {
 
 Expanded TopkByMaxima(const Op& op) {
   const int64_t count = op.Get(attr::kK);
-  if (count > op.max_unroll) return std::nullopt;
+  if (count > op.max_unroll || !IsRealNumber(op[0].type())) return std::nullopt;
   const int64_t length = op[0].dims().back();
   const Value rows = Reshape(op[0], {op[0].size() / length, length});
   const Value keys = OrderKeys(rows);
@@ -90,6 +90,7 @@ Expanded TopkByMaxima(const Op& op) {
 }
 
 Expanded TopkBySorting(const Op& op) {
+  if (IsComplex(op[0].type())) return std::nullopt;
   Instruction inst = op.inst;
   const InstId operand = op[0].id();
   inst.operands = {&operand, 1};
