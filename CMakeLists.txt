@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hlotool VERSION 0.1.0 DESCRIPTION "Parse, verify and inspect XLA's HLO" LANGUAGES CXX)
+project(hlotool VERSION 0.1.0 DESCRIPTION "Check, fix, measure and compare XLA's HLO and StableHLO" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests, which need Catch2 and Python" ON)
 option(HLOTOOL_WERROR "Treat compiler warnings as errors" OFF)

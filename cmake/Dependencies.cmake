@@ -2,21 +2,42 @@
 # used as headers or as an archive where the system offers that.
 
 find_package(Threads REQUIRED)
-find_package(absl REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(FastFloat REQUIRED)
-find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+
+# Names every missing library at once, by its package: pip shows its users little else of a failed build.
+set(missing_packages "")
+macro(hlotool_need name debian_package)
+  find_package(${name} QUIET ${ARGN})
+  if(NOT ${name}_FOUND)
+    list(APPEND missing_packages ${debian_package})
+  endif()
+endmacro()
+
+hlotool_need(absl libabsl-dev)
+hlotool_need(CLI11 libcli11-dev)
+hlotool_need(Eigen3 libeigen3-dev NO_MODULE)
+hlotool_need(FastFloat libfast-float-dev)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h)
+if(NOT FLATBUFFERS_INCLUDE_DIR)
+  list(APPEND missing_packages libflatbuffers-dev)
+endif()
+hlotool_need(fmt libfmt-dev)
+hlotool_need(nlohmann_json nlohmann-json3-dev)
 # Releases from 22 on name their Abseil libraries only in a package file, which Debian's 3.21 lacks.
 find_package(Protobuf CONFIG QUIET)
 if(NOT Protobuf_FOUND)
-  find_package(Protobuf MODULE REQUIRED)
+  hlotool_need(Protobuf libprotobuf-dev MODULE)
 endif()
-find_package(spdlog REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(ZLIB REQUIRED)
+if(NOT TARGET protobuf::protoc)
+  list(APPEND missing_packages protobuf-compiler)
+endif()
+hlotool_need(spdlog libspdlog-dev)
+hlotool_need(tomlplusplus libtomlplusplus-dev)
+hlotool_need(ZLIB zlib1g-dev)
+if(missing_packages)
+  list(JOIN missing_packages " " missing_packages)
+  message(FATAL_ERROR "Building hlotool needs libraries that this system lacks. On Debian and Ubuntu:\n"
+                      "  sudo apt-get install ${missing_packages}\n")
+endif()
 
 # Points an imported shared library at the archive beside it. Records in HLOTOOL_NEEDS_SHARED that
 # there is none.

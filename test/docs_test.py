@@ -14,9 +14,11 @@ from pathlib import Path
 
 from harness.case import ROOT
 from harness.script import ShellTest, command_helps, main
+from harness.transcripts import FENCED, expect_transcript, transcripts_in
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.M | re.S)
+# The tutorial needs JAX, so with_jax.py runs it.
+RUN_PAGES = [page for page in PAGES if page.name != "tutorial.md"]
 # A synopsis has a [PART], a CAPITALIZED name or a|b in it.
 SYNOPSIS = re.compile(r"[ \[][A-Z]{3,}\b|\w\|\w")
 ANSWERS_NO = re.compile(r"^hlotool diff |examples/(typos|mismatch)|habana (examples/embedding|model)|--backend (habana|all)$")
@@ -60,7 +62,7 @@ class Docs(ShellTest):
                     self.assertNotEqual(done.stdout, "")
 
     def test_commands_work(self) -> None:
-        blocks = [(page, block) for page in PAGES for block in blocks_of_commands(page.read_text())]
+        blocks = [(page, block) for page in RUN_PAGES for block in blocks_of_commands(page.read_text())]
         self.assertGreater(len(blocks), 20)
         for page, commands in blocks:
             with self.subTest(page=page.name):
@@ -74,18 +76,12 @@ class Docs(ShellTest):
                 self.expect_to_work(examples)
 
     def test_transcripts_print_what_is_shown(self) -> None:
-        # In a block that starts with `$ `, each such line is a command. In its output `...` stands for any lines.
-        blocks = [(page, block) for page in PAGES for block in FENCED.findall(page.read_text()) if block.startswith("$ ")]
+        blocks = [(page, block) for page in RUN_PAGES for block in transcripts_in(page.read_text())]
         self.assertGreater(len(blocks), 2)
         for page, block in blocks:
             self.enter_samples()
-            for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
-                command, shown = step.split("\n", 1)
-                with self.subTest(page=page.name, command=command):
-                    printed = self.shell(f"exec 2>&1; {command}").stdout
-                    parts = re.split(r"^ *\.\.\.\n", shown, flags=re.M)
-                    if not re.fullmatch(".*".join(map(re.escape, parts)), printed, re.S):
-                        self.assertMultiLineEqual(printed, shown)
+            with self.subTest(page=page.name):
+                expect_transcript(self, block)
 
     def test_backend_file_loads(self) -> None:
         # The later examples of the page are rules to add to its first.

@@ -6,13 +6,14 @@ from __future__ import annotations
 import re
 
 from harness.script import ShellTest, command_helps, main
-from harness.writers import ARRAYS, COMPILER, MODULE
+from harness.writers import ARRAYS, COMPILER, FAULTY, MODULE
 
 REWRITERS = [
     "parse {} -o",
     "parse {} --style short --strip -o",
     "parse {} --to proto -o",
     "parse {} --to pbtxt -o",
+    "legalize {} --backend xla-cpu -o",
     "split {} --output 0 --num-splits 2,1 -o",
     "concat {} --parameter 0 --num-concats 2,1 -o",
 ]
@@ -29,6 +30,9 @@ REPORTERS = [
     "diff other.hlo {} --format json -o",
     "extract {} --computation main -o",
     "graph {} -o",
+    "report {} -o",
+    "report other.hlo --against {} -o",
+    f"reduce {{}} --test {FAULTY} -o",
 ]
 # Each command with the files, other than a module, that it reads.
 OTHER_INPUTS = {
@@ -40,6 +44,8 @@ OTHER_INPUTS = {
     "check-support model.hlo --backend child.toml --write-baseline": ["child.toml", "parent.toml"],
     f"probe model.hlo --test {COMPILER} --extends child.toml -o": ["child.toml", "parent.toml"],
     "graph model.hlo --backend child.toml -o": ["child.toml", "parent.toml"],
+    "legalize model.hlo --backend child.toml -o": ["child.toml", "parent.toml"],
+    "report model.hlo --backend child.toml -o": ["child.toml", "parent.toml"],
     "concat shards -o": ["shards/manifest.json", "shards/shard-00000.npy", "shards/shard-00001.npy"],
     "concat x.npy y.npy --num-concats 2,1 -o": ["x.npy", "y.npy"],
     "concat a.safetensors b.safetensors --tensor w --num-concats 2 -o": ["a.safetensors", "b.safetensors"],
@@ -48,6 +54,7 @@ OTHER_INPUTS = {
 FOLDER_INPUTS = {
     "run model.hlo {} -o": ("x.npy", ["result-0.npy", "result-7.npy"]),
     "run {} --random-arguments 1 -o": ("model.hlo", ["result-0.npy"]),
+    "compare model.hlo <(sed s/negate/abs/ model.hlo) {} -o": ("x.npy", ["argument-0.npy"]),
     "split {} --num-splits 1,1 -o": ("x.npy", ["shard-00000.npy", "shard-00001.npy", "manifest.json"]),
 }
 

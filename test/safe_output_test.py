@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from harness.case import HANG_SECONDS
 from harness.script import ShellTest, command_helps, main
-from harness.writers import ARRAYS, FILE_WRITERS, FOLDER_WRITERS, MODULE
+from harness.writers import ARRAYS, FILE_WRITERS, FINDING_WRITERS, FOLDER_WRITERS, MODULE
 
 REWRITERS = ["parse --style short", "split --output 0 --num-splits 2,1", "concat --parameter 0 --num-concats 2,1"]
 
@@ -44,7 +44,8 @@ class SafeOutput(ShellTest):
             self.assertRegex(done.stderr, message)
 
     def test_every_option_that_writes_is_listed(self) -> None:
-        listed = {(command.split()[0], command.split()[-1]) for command in FILE_WRITERS + FOLDER_WRITERS}
+        writers = FILE_WRITERS + FOLDER_WRITERS + FINDING_WRITERS
+        listed = {(command.split()[0], command.split()[-1]) for command in writers}
         helps = command_helps().items()
         offered = {(name, option) for name, text in helps for option in re.findall(r"^  (-o|--write-\w+)", text, re.M)}
         self.assertEqual(listed, offered)
@@ -56,6 +57,11 @@ class SafeOutput(ShellTest):
             self.expect_harmless_failure(
                 f"ulimit -f 0; hlotool {command} {path}", rf"error: cannot write {first}: File too large"
             )
+
+    def test_finding_that_cannot_be_written(self) -> None:
+        for command in FINDING_WRITERS:
+            self.expect_harmless_failure(f"ulimit -f 0; hlotool {command} new", "cannot write .*: File too large")
+            self.expect_harmless_failure(f"hlotool {command} file/new", "cannot write file/new: ")
 
     def test_full_device(self) -> None:
         for command in FILE_WRITERS:

@@ -44,6 +44,7 @@ class Arena {
     static_assert(alignof(T) <= kAlignment);
     const size_t bytes = (count * sizeof(T) + kAlignment - 1) / kAlignment * kAlignment;
     if (bytes > static_cast<size_t>(end_ - next_)) AddBlock(bytes);
+    __builtin_prefetch(next_ + 1024, 1);
     return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes));
   }
 

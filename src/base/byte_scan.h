@@ -33,6 +33,15 @@ const char* FindFirstOf(const char* from) {
 #endif
 }
 
+// A hint that these bytes will soon be read.
+[[gnu::always_inline]] inline void Prefetch(const void* start, size_t bytes) {
+  constexpr size_t kCacheLine = 64;
+  for (size_t at = 0; at < bytes; at += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const void*>(
+        reinterpret_cast<uintptr_t>(start) +
+        at));  // NOLINT(performance-no-int-to-ptr): it may be past the end of an object.
+}
+
 // How often `first` is followed by `second`.
 size_t CountPairs(std::string_view text, char first, char second);
 
@@ -51,7 +60,7 @@ inline bool IsCoverable(std::string_view text) {
   return text.size() >= 8 && text.size() <= kMostCoveredBytes;
 }
 
-inline std::array<uint64_t, 4> CoveringWords(std::string_view text) {
+[[gnu::always_inline]] inline std::array<uint64_t, 4> CoveringWords(std::string_view text) {
   const char* const first = text.data();
   const char* const last = first + text.size() - 8;
   const size_t step = text.size() < 16 ? text.size() - 8 : 8;
@@ -60,7 +69,7 @@ inline std::array<uint64_t, 4> CoveringWords(std::string_view text) {
 }
 
 // A text of under 8 bytes, as a word that no other of its size has.
-inline uint64_t PackShort(std::string_view text) {
+[[gnu::always_inline]] inline uint64_t PackShort(std::string_view text) {
   const size_t size = text.size();
   if (size >= 4) {
     return uint64_t{LoadWord<uint32_t>(text.data())} << 32 |

@@ -46,9 +46,17 @@ void OnSignal(int signal) {
   _exit(128 + signal);  // A container's first process does not die of its own signal.
 }
 
+// A large input is mapped into memory, where the part that someone cuts off can no longer be read.
+void OnLostInput(int /*signal*/) {
+  Cleanup::RunAll();
+  Say("error: an input file was cut short, or became unreadable, while it was in use\n");
+  _exit(2);
+}
+
 }  // namespace
 
 void HandleInterrupts() {
+  std::signal(SIGBUS, OnLostInput);
   main_thread = pthread_self();
   struct sigaction action {};
   action.sa_handler = OnSignal;

@@ -2,12 +2,16 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "base/heap.h"
 
 namespace hlotool {
 
 ReadyPages::ReadyPages(size_t bytes) {
-  [[maybe_unused]] const std::span<char> pages = ExpectAllocations(bytes);
+  // A file that is mostly weights needs far less than its size suggests.
+  constexpr size_t kMostCleared = 64 << 20;
+  [[maybe_unused]] const std::span<char> pages = ExpectAllocations(std::min(bytes, kMostCleared));
 #ifdef MADV_POPULATE_WRITE
   if (pages.empty()) return;
   worker_.emplace([this, pages] {

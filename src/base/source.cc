@@ -1,6 +1,7 @@
 #include "base/source.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -62,7 +63,33 @@ uint32_t SourceFile::OriginalOffset(uint32_t offset) const {
 void SourceFile::Reserve(size_t capacity) {
   auto grown = std::make_unique_for_overwrite<char[]>(capacity + kScanPadding);
   std::copy_n(bytes_.get(), size_, grown.get());
-  bytes_ = std::move(grown);
+  bytes_ = {grown.release(), Release{0}};
+}
+
+void SourceFile::Release::operator()(char* bytes) const {
+  if (mapped == 0) return std::default_delete<char[]>()(bytes);
+  munmap(bytes, mapped);
+}
+
+// Copying a large file takes a tenth of the time of reading the module in it.
+bool SourceFile::Map(int descriptor, size_t size) {
+  constexpr size_t kWorthMapping = 1 << 20;
+  if (size < kWorthMapping || lseek(descriptor, 0, SEEK_CUR) != 0) return false;
+  const size_t length = size + kScanPadding;
+  void* const place =
+      mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (place == MAP_FAILED) return false;
+  bytes_ = {static_cast<char*>(place), Release{length}};
+  // The last part is copied, so that NULs follow it even if the file grows.
+  const size_t mapped = size - size % sysconf(_SC_PAGESIZE);
+  if (mmap(place, mapped, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, descriptor, 0) ==
+          MAP_FAILED ||
+      pread(descriptor, bytes_.get() + mapped, size - mapped, static_cast<off_t>(mapped)) !=
+          static_cast<ssize_t>(size - mapped))
+    return false;
+  size_ = size;
+  lseek(descriptor, 0, SEEK_END);  // Others may share standard input.
+  return true;
 }
 
 void SourceFile::ReadAll(int descriptor) {
@@ -73,6 +100,7 @@ void SourceFile::ReadAll(int descriptor) {
     constexpr size_t kMemoryPerByte = 6;  // The text, and what is made of it.
     CheckSize(name_, status.st_size);
     ExpectAllocations(status.st_size * kMemoryPerByte);
+    if (Map(descriptor, status.st_size)) return;
   }
   size_t capacity = sized ? status.st_size + 1 : kPipeCapacity;  // One more, to see the end.
   Reserve(capacity);

@@ -56,10 +56,16 @@ class SourceFile {
  private:
   void Reserve(size_t capacity);
   void ReadAll(int descriptor);
+  bool Map(int descriptor, size_t size);
   const std::vector<uint32_t>& LineStarts() const;
 
+  struct Release {
+    size_t mapped;  // 0 if the bytes are on the heap.
+    void operator()(char* bytes) const;
+  };
+
   std::string name_;
-  std::unique_ptr<char[]> bytes_;
+  std::unique_ptr<char[], Release> bytes_ = {nullptr, Release{0}};
   size_t size_ = 0;
   std::shared_ptr<const SourceFile> original_;
   std::vector<Provenance> provenance_;

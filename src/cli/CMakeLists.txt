@@ -9,6 +9,9 @@ add_executable(hlotool main.cc)
 target_link_libraries(hlotool PRIVATE hlotool_cli)
 set_target_properties(hlotool PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS hlotool)
+if(SKBUILD)
+  install(TARGETS hlotool DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+endif()
 
 # Loading shared libraries takes longer than reading a small module does.
 if(HLOTOOL_STATIC AND NOT HLOTOOL_SANITIZE AND NOT HLOTOOL_NEEDS_SHARED)

@@ -36,6 +36,7 @@ struct CommandInfo {
   std::string_view summary;
   std::string_view example;  // One command line or several; it ends --help.
   std::unique_ptr<Command> (*make)();
+  std::string_view job;  // Its heading in --help, from commands.def.
 };
 
 template <class T>

@@ -73,9 +73,11 @@ std::string CommandHelp(const CommandInfo& command, const Options& options) {
 
 std::string ProgramHelp() {
   std::string out =
-      "Parse, verify and inspect XLA's HLO\n\n"
-      "Usage: hlotool COMMAND [OPTIONS]\n\nCommands:\n";
+      "Check, fix, measure and compare XLA's HLO and StableHLO\n\n"
+      "Usage: hlotool COMMAND [OPTIONS]\n";
+  std::string_view job;
   for (const CommandInfo& command : AllCommands()) {
+    if (std::exchange(job, command.job) != command.job) out += Format("\n{}:\n", job);
     out += Row(command.name, command.summary, kCommandColumn);
   }
   out += "\nOptions:\n";

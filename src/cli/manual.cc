@@ -32,7 +32,7 @@ std::vector<std::string_view> NamesOf(const Option& option) {
 std::string ManPage(const std::vector<DeclaredCommand>& commands) {
   std::string page = Format(R"(.TH HLOTOOL 1 "" "hlotool {}"
 .SH NAME
-hlotool \- parse, verify and inspect XLA's HLO
+hlotool \- check, fix, measure and compare XLA's HLO and StableHLO
 .SH SYNOPSIS
 .B hlotool
 .I COMMAND

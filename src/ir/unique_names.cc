@@ -99,6 +99,17 @@ std::string SanitizedName(std::string_view name) {
   return result;
 }
 
+bool IsSanitized(std::string_view name) {
+  // Nearly every name starts with a letter and has a dot, and so needs no copy to tell.
+  bool has_dot = false;
+  bool is_plain = !name.empty() && absl::ascii_isalpha(name[0]);
+  for (const char byte : name) {
+    has_dot |= byte == '.';
+    is_plain &= absl::ascii_isalnum(byte) || byte == '-' || byte == '.' || byte == '_';
+  }
+  return (is_plain && has_dot) || SanitizedName(name) == name;
+}
+
 UniqueNames::UniqueNames(const Module& module) : instructions_(module.instructions().size()) {
   Uniquer computation_names(changed_);
   Uniquer instruction_names(changed_);

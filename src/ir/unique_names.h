@@ -12,6 +12,7 @@ namespace hlotool {
 // `name` with what XLA would change in it changed: characters that HLO text cannot hold, the name
 // of an element type, and a leading `__`.
 std::string SanitizedName(std::string_view name);
+bool IsSanitized(std::string_view name);
 
 // The names that XLA gives on loading, which are unique across a module: one that is taken gets the
 // least free number after its stem.

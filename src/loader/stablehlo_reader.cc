@@ -23,10 +23,12 @@ void AddAll(std::vector<StablehloModule> modules, LoadedFile& file) {
 bool ReadIfStablehlo(const LoadOptions& options, LoadedFile& file) {
   const std::string_view text = file.source->text().substr(file.source->start());
   const bool is_text = StartsAsMlir(text);
-  if (is_text ? text.find("\nHloModule ") != std::string_view::npos : !HoldsMlirBinary(text))
-    return false;
+  if (!is_text && !HoldsMlirBinary(text)) return false;
   std::vector<StablehloModule> modules =
       ReadStablehlo(file.source, options.specialization, options.lenient);
+  const bool has_errors = std::ranges::any_of(
+      modules, [](const StablehloModule& read) { return read.diagnostics.has_errors(); });
+  if (is_text && has_errors && text.find("\nHloModule ") != std::string_view::npos) return false;
   // What a script printed after the module looks like a mistake in it.
   if (is_text && std::ranges::any_of(modules, HasSyntaxError)) {
     LoadedFile picked = {.source = file.source};

@@ -1,8 +1,7 @@
-// Decodes either encoding to an HloModuleProto, which read/ turns into a module.
+// Finds the module in either encoding. read/ takes the binary one, so text is turned into that.
 #include "proto/reader.h"
 
 #include <google/protobuf/arena.h>
-#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
@@ -12,17 +11,17 @@
 #include <set>
 
 #include "base/failure.h"
+#include "base/ready_pages.h"
 #include "proto/read/context.h"
+#include "proto/read/outline.h"
 #include "proto/read/sniff.h"
+#include "proto/wire.h"
 
 namespace hlotool::proto {
 namespace {
 
 namespace protobuf = google::protobuf;
 
-// Past our own limit, so that what is merely too deep is reported with its instruction. A level of
-// physical shapes is two messages.
-constexpr int kMaxMessageDepth = 2 * kMaxNesting + 16;
 constexpr size_t kLargestArenaBlock = size_t{1} << 20;
 
 using FieldNames = std::set<std::string>;
@@ -104,11 +103,27 @@ class Decoder {
           bool finds_skipped)
       : source_(source), bytes_(bytes), diagnostics_(diagnostics), finds_skipped_(finds_skipped) {}
 
-  // Null if the file holds no HLO, or with an error if it is damaged.
-  const pb::HloModuleProto* Decode() {
-    if (const auto text = FindTextProto(bytes_)) return DecodeText(*text);
-    if (const auto binary = FindBinaryModule(bytes_)) return DecodeBinary(*binary);
-    return nullptr;
+  // The binary module, in the file or in `store`. None if the file holds no HLO, or with an error
+  // if it is damaged.
+  std::optional<std::string_view> Find(Store& store) {
+    if (const auto text = FindTextProto(bytes_)) {
+      const pb::HloModuleProto* const module = DecodeText(*text);
+      return module != nullptr ? std::optional(store.KeepText(module->SerializeAsString()))
+                               : std::nullopt;
+    }
+    const std::optional<BinaryModule> binary = FindBinaryModule(bytes_);
+    if (!binary) return std::nullopt;
+    if (binary->cut_short) {
+      diagnostics_.Error("ends-early"_code, {}, "the protobuf ends early, after {}",
+                         Counted(bytes_.size(), "byte"));
+      return std::nullopt;
+    }
+    has_company_ = binary->has_company;
+    if (finds_skipped_) {
+      auto& module = New<pb::HloModuleProto>();
+      if (Merge(binary->bytes, module)) FindUnknownFields(module, skipped_);
+    }
+    return binary->bytes;
   }
 
   const FieldNames& skipped() const { return skipped_; }
@@ -124,28 +139,6 @@ class Decoder {
   template <class Message>
   Message& New() {
     return static_cast<Message&>(*Message::default_instance().New(&arena_));
-  }
-
-  const pb::HloModuleProto* DecodeBinary(const BinaryModule& binary) {
-    if (binary.cut_short) {
-      diagnostics_.Error("ends-early"_code, {}, "the protobuf ends early, after {}",
-                         Counted(bytes_.size(), "byte"));
-      return nullptr;
-    }
-    protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(binary.bytes.data()),
-                                      static_cast<int>(binary.bytes.size()));
-    in.SetRecursionLimit(kMaxMessageDepth);
-    auto& module = New<pb::HloModuleProto>();
-    if (!module.MergeFromCodedStream(&in) || !in.ConsumedEntireMessage()) {
-      diagnostics_
-          .Error("proto-encoding"_code, {},
-                 "this HLO protobuf is damaged, or nests far more than {} levels", kMaxNesting)
-          .Help("copy it again as a binary file: converting line ends or encodings breaks it");
-      return nullptr;
-    }
-    has_company_ = binary.has_company;
-    if (finds_skipped_) FindUnknownFields(module, skipped_);
-    return &module;
   }
 
   const pb::HloModuleProto* DecodeText(const TextProto& text) {
@@ -205,27 +198,36 @@ namespace hlotool {
 std::optional<Module> ReadProto(std::shared_ptr<const SourceFile> source, std::string_view bytes,
                                 Diagnostics& diagnostics, const ProtoReadOptions& options) {
   proto::Decoder decoder(*source, bytes, diagnostics, options.skipped_fields != nullptr);
-  const pb::HloModuleProto* message = decoder.Decode();
-  if (message == nullptr) return std::nullopt;
+  EditableModule module(std::move(source));
+  const std::optional<std::string_view> binary = decoder.Find(module.store());
+  if (!binary) return std::nullopt;
   if (options.skipped_fields != nullptr && !decoder.skipped().empty()) {
     const std::vector<std::string_view> names(decoder.skipped().begin(), decoder.skipped().end());
     *options.skipped_fields =
         Format("skipped protobuf fields that hlotool does not use: {}", Join(names));
   }
   if (options.is_lone_module != nullptr) *options.is_lone_module = !decoder.has_company();
-  EditableModule module(std::move(source));
-  proto::Context context(*message, module, diagnostics, options.lenient);
-  if (!proto::ReadModule(context)) return std::nullopt;
-  return module;
+  const ReadyPages pages(binary->size() * 4);
+  const Diagnostics before = diagnostics;
+  proto::Context context(module, diagnostics, options.lenient);
+  try {
+    if (proto::ReadModule(context, *binary)) return module;
+  } catch (const proto::Undecodable&) {
+    diagnostics = before;  // What was found so far may well come from the damage.
+    diagnostics
+        .Error("proto-encoding"_code, {},
+               "this HLO protobuf is damaged, or nests far more than {} levels", kMaxNesting)
+        .Help("copy it again as a binary file: converting line ends or encodings breaks it");
+  }
+  return std::nullopt;
 }
 
 const Sharding* ReadShardingProto(std::string_view bytes, EditableModule& module) {
   pb::OpSharding message;
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
     throw Failure("this is neither a sharding in braces nor a serialized one");
-  const pb::HloModuleProto no_module;
   Diagnostics unused;
-  proto::Context context(no_module, module, unused, /*lenient=*/false);
+  proto::Context context(module, unused, /*lenient=*/false);
   try {
     return proto::ReadSharding(context, message);
   } catch (const proto::Refusal& refusal) {

@@ -41,22 +41,35 @@ void AddSyntaxErrors(const mlir::Tree& tree, const Diagnostics& errors,
   }
 }
 
+void ReadMlirText(std::optional<mlir::Tree>& tree, const SourceFile& source, Diagnostics& syntax) {
+  if (mlir::LocationBlock block(*tree, source.text(), source.start()); block.started()) {
+    if (mlir::OpReader(*tree, source.text(), block.end_of_first_lines(), syntax)
+            .ReadModuleBeside(block))
+      return;
+    Store& store = tree->store;
+    tree.emplace(store);
+    syntax = {};
+  }
+  mlir::OpReader(*tree, source.text(), source.start(), syntax).ReadFile();
+}
+
 void ReadOneProgram(const std::shared_ptr<const SourceFile>& source, const Export& container,
                     const Specialization& choices, bool lenient,
                     std::vector<StablehloModule>& modules) {
   // What is made of a byte of each form, unless most of the file is weights.
   const bool is_text = container.module.data() == nullptr;
-  const ReadyPages pages(is_text ? source->text().size() * 5 : container.module.size() * 16);
+  const ReadyPages pages(is_text ? source->text().size() * 6 : container.module.size() * 20);
   const Module empty(source);
-  mlir::Tree tree(empty.store());
+  std::optional<mlir::Tree> read(std::in_place, empty.store());
   Diagnostics syntax;
   if (is_text) {
-    mlir::OpReader(tree, source->text(), source->start(), syntax).ReadFile();
+    ReadMlirText(read, *source, syntax);
   } else if (container.module.starts_with(mlir::kBytecodeMagic)) {
-    mlir::ReadBytecode(tree, container.module);
+    mlir::ReadBytecode(*read, container.module);
   } else {
     mlir::FailOnDamage("it does not start as bytecode does");
   }
+  mlir::Tree& tree = *read;
   const size_t first = modules.size();
   for (const mlir::Op* module : tree.modules)
     modules.push_back(mlir::ImportSpecialized({tree, *module, empty, container, lenient},

@@ -6,6 +6,7 @@ from harness.case import ROOT
 
 ARRAYS = ROOT / "test/cases/shards/inputs/arrays.py"
 COMPILER = ROOT / "test/harness/compiler.sh"
+FAULTY = ROOT / "test/harness/has_negate.sh"
 MODULE = """HloModule m
 ENTRY main {
   x = f32[4,4] parameter(0)
@@ -36,4 +37,9 @@ FILE_WRITERS = [
 FOLDER_WRITERS = [
     "split x.npy --num-splits 2,2 -o",
     "run model.hlo --random-arguments 2 -o",
+]
+# These write only a finding: compare when its answer is no, and reduce whenever it has got further.
+FINDING_WRITERS = [
+    "compare model.hlo <(sed s/negate/abs/ model.hlo) -o",
+    f"reduce model.hlo --test {FAULTY} -o",
 ]

@@ -131,14 +131,16 @@ class Legalizer {
     return true;
   }
 
-  // Until a module is compiled, XLA gives no layouts to the ops inside a fusion, and aborts on most rewrites there.
+  // Until a module is compiled, XLA gives no layouts to the ops inside a fusion, and aborts on most
+  // rewrites there.
   bool OpenFusions(Rewriter& rewriter) const {
     if (module_.header.is_scheduled) return false;
     std::vector<bool> has_refusal(module_.computations().size());
     for (const Refusal& refusal : refusals_) has_refusal[Index(module_[refusal.id].parent)] = true;
     InstList fusions;
     for (const Instruction& inst : module_.instructions()) {
-      if (inst.opcode == Opcode::kFusion && has_refusal[Index(inst.Get(attr::kCalls))]) fusions.push_back(module_.IdOf(inst));
+      if (inst.opcode == Opcode::kFusion && has_refusal[Index(inst.Get(attr::kCalls))])
+        fusions.push_back(module_.IdOf(inst));
     }
     for (const InstId id : fusions) Inline(rewriter, id);
     return !fusions.empty();

@@ -37,20 +37,18 @@ Dims ToDims(const Numbers& numbers) {
 }
 
 struct Context {
-  Context(const pb::HloModuleProto& message, EditableModule& module, Diagnostics& diagnostics,
-          bool lenient)
-      : message(message), module(module), diagnostics(diagnostics), lenient(lenient) {}
+  Context(EditableModule& module, Diagnostics& diagnostics, bool lenient)
+      : module(module), diagnostics(diagnostics), lenient(lenient) {}
 
   std::string_view Keep(const std::string& text) const {
     return text.empty() ? std::string_view() : store.KeepText(text);
   }
   // Keeps `usable` in place of a name that HLO text cannot hold.
-  std::string_view KeepName(const std::string& name, const std::string& usable) {
-    if (name != usable && renamed++ == 0) first_renamed = {name, usable};
+  std::string_view KeepName(std::string_view name, const std::string& usable) {
+    if (name != usable && renamed++ == 0) first_renamed = {std::string(name), usable};
     return Keep(usable);
   }
 
-  const pb::HloModuleProto& message;
   EditableModule& module;
   Diagnostics& diagnostics;
   bool lenient;
@@ -64,12 +62,13 @@ struct Context {
   std::pair<std::string, std::string> first_renamed;
 };
 
-// graph.cc. Returns false, with an error, if there is no computation to be the entry.
-bool ReadModule(Context& context);
+// graph.cc. `bytes` last as long as the module. Returns false, with an error, if there is no
+// computation to be the entry. Throws Undecodable.
+bool ReadModule(Context& context, std::string_view bytes);
 
 // header.cc.
-void ReadStackFrames(Context& context);
-void ReadHeader(Context& context);
+void ReadStackFrames(Context& context, const pb::StackFrameIndexProto& message);
+void ReadHeader(Context& context, const pb::HloModuleProto& message);
 
 // attributes.cc. `inst` has its opcode, shape and operands.
 void ReadOwnAttributes(Context& context, const pb::HloInstructionProto& message,

@@ -6,12 +6,11 @@
 
 #include "base/text_map.h"
 #include "ir/normalize.h"
-#include "ir/old_names.h"
 #include "ir/python_source.h"
 #include "ir/rules/op_checker.h"
 #include "ir/unique_names.h"
-#include "proto/read/context.h"
 #include "proto/read/dependency_order.h"
+#include "proto/read/parts.h"
 
 namespace hlotool::proto {
 namespace {
@@ -24,7 +23,7 @@ template <class Messages>
 std::vector<Position> OrderById(const Messages& messages) {
   std::vector<Position> order(messages.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto id_at = [&](Position at) { return messages[static_cast<int>(at)].id(); };
+  const auto id_at = [&](Position at) { return messages[at].id; };
   if (!std::ranges::is_sorted(order, {}, id_at)) std::ranges::stable_sort(order, {}, id_at);
   return order;
 }
@@ -32,6 +31,8 @@ std::vector<Position> OrderById(const Messages& messages) {
 // What the readers of a module's computations share.
 struct Graph {
   Context& context;
+  const ModuleOutline& outline;
+  Parts parts = {context, outline};
   absl::flat_hash_map<int64_t, Position> computations;  // By id.
   std::vector<std::optional<CompId>> added;             // By position.
   absl::flat_hash_map<int64_t, const pb::HloScheduleProto::InstructionSequence*> schedules;
@@ -42,17 +43,18 @@ struct Graph {
 
 class ComputationReader {
  public:
-  ComputationReader(Graph& graph, const pb::HloComputationProto& message)
+  ComputationReader(Graph& graph, const ComputationOutline& outline)
       : graph_(graph),
         context_(graph.context),
         module_(context_.module),
-        message_(message),
-        added_(message.instructions_size()) {}
+        outline_(outline),
+        added_(outline.instructions.size()) {}
 
   CompId Read() {
-    computation_.name = context_.KeepName(message_.name(), SanitizedName(message_.name()));
-    if (!message_.execution_thread().empty())
-      computation_.execution_thread = context_.Keep(message_.execution_thread());
+    computation_.name = ReadName(outline_.name);
+    if (!outline_.execution_thread.empty())
+      computation_.execution_thread = outline_.execution_thread;
+    computation_.instructions.reserve(added_.size());
     IndexIds();
     for (const Position position : ChooseOrder()) AddInstruction(position);
     ChooseRoot();
@@ -63,8 +65,10 @@ class ComputationReader {
   }
 
  private:
-  const pb::HloInstructionProto& At(Position position) const {
-    return message_.instructions(static_cast<int>(position));
+  const InstructionOutline& At(Position position) const { return outline_.instructions[position]; }
+
+  std::string_view ReadName(std::string_view name) const {
+    return IsSanitized(name) ? name : context_.KeepName(name, SanitizedName(name));
   }
 
   // A 64-bit id has the computation's in its upper half, which a reference may leave out.
@@ -73,28 +77,27 @@ class ComputationReader {
   std::optional<Position> Find(int64_t id) const {
     const auto found = positions_.find(LocalId(id));
     if (found == positions_.end()) return std::nullopt;
-    const int64_t own = At(found->second).id();
+    const int64_t own = At(found->second).id;
     if (own != id && own != LocalId(own) && id != LocalId(id)) return std::nullopt;
     return found->second;
   }
 
   void IndexIds() {
     positions_.reserve(added_.size());
-    for (Position at = 0; at < added_.size(); ++at)
-      positions_.try_emplace(LocalId(At(at).id()), at);
+    for (Position at = 0; at < added_.size(); ++at) positions_.try_emplace(LocalId(At(at).id), at);
   }
 
   std::vector<Position> ChooseOrder() {
     Dependencies dependencies;
-    for (const pb::HloInstructionProto& inst : message_.instructions()) {
+    for (const InstructionOutline& inst : outline_.instructions) {
       dependencies.AddNode();
-      for (const auto* ids : {&inst.operand_ids(), &inst.control_predecessor_ids()}) {
-        for (const int64_t id : *ids) {
+      for (const Ids ids : {inst.operands(), inst.predecessors()}) {
+        for (const int64_t id : ids) {
           if (const std::optional<Position> at = Find(id)) dependencies.AddNeed(*at);
         }
       }
     }
-    const auto schedule = graph_.schedules.find(message_.id());
+    const auto schedule = graph_.schedules.find(outline_.id);
     // With ids that repeat, which is reported, a schedule means nothing.
     if (schedule != graph_.schedules.end() && positions_.size() == added_.size()) {
       try {
@@ -103,7 +106,7 @@ class ComputationReader {
         context_.diagnostics.Add(std::move(refusal.diagnostic));
       }
     }
-    return dependencies.Order(OrderById(message_.instructions()));
+    return dependencies.Order(OrderById(outline_.instructions));
   }
 
   std::vector<Position> ReadSchedule(const pb::HloScheduleProto::InstructionSequence& sequence,
@@ -116,36 +119,36 @@ class ComputationReader {
     for (const int64_t id : sequence.instruction_ids()) {
       const std::optional<Position> at = Find(id);
       if (!at) refuse(Format("lists the id {}, which none of its instructions has", id));
-      if (listed[*at]) refuse(Format("lists `{}` twice", At(*at).name()));
+      if (listed[*at]) refuse(Format("lists `{}` twice", At(*at).name));
       for (const Position need : dependencies.NeedsOf(*at)) {
         if (!listed[need])
-          refuse(Format("runs `{}` without `{}` before it", At(*at).name(), At(need).name()));
+          refuse(Format("runs `{}` without `{}` before it", At(*at).name, At(need).name));
       }
       listed[*at] = true;
       order.push_back(*at);
     }
     for (Position at = 0; at < listed.size(); ++at) {
-      if (!listed[at]) refuse(Format("leaves out `{}`", At(at).name()));
+      if (!listed[at]) refuse(Format("leaves out `{}`", At(at).name));
     }
     return order;
   }
 
   void AddInstruction(Position position) {
-    const pb::HloInstructionProto& message = At(position);
-    Instruction inst = {.name = context_.KeepName(message.name(), SanitizedName(message.name()))};
+    const InstructionOutline& outline = At(position);
+    Instruction inst = {.name = ReadName(outline.name)};
     attributes_.clear();
     try {
-      if (message.has_metadata()) inst.metadata = ReadMetadata(context_, message.metadata());
-      inst.shape = ReadShape(context_.store, message.shape());
+      inst.metadata = graph_.parts.MetadataOf(outline);
+      inst.shape = graph_.parts.ShapeOf(outline);
       CheckIdentity(position, inst.name);
-      ReadDefinition(message, inst);
+      ReadDefinition(outline, inst);
     } catch (Refusal& refusal) {
       Report(std::move(refusal.diagnostic), inst.name);
       inst = {.broken = true,
               .shape = inst.shape != nullptr ? inst.shape : context_.store.Intern({}),
               .metadata = inst.metadata,
               .name = inst.name};
-      computation_.broken |= message.opcode() == ToString(Opcode::kParameter);
+      computation_.broken |= graph_.parts.OpcodeOf(outline) == Opcode::kParameter;
     }
     computation_.instructions.push_back(added_[position].emplace(module_.Add(inst)));
   }
@@ -158,33 +161,30 @@ class ComputationReader {
   }
 
   void CheckIdentity(Position position, std::string_view name) {
-    const int64_t id = At(position).id();
+    const int64_t id = At(position).id;
     if (positions_.size() < added_.size()) {
       if (const Position first = positions_.at(LocalId(id)); first != position)
-        Refuse("proto-repeated-id"_code, "the id {} is also that of `{}`", id, At(first).name());
+        Refuse("proto-repeated-id"_code, "the id {} is also that of `{}`", id, At(first).name);
     }
     if (!names_.Insert(name, true).second)
       Refuse("redefined-name"_code, "there is already an instruction named `{}`", name);
   }
 
-  void ReadDefinition(const pb::HloInstructionProto& message, Instruction& inst) {
-    inst.opcode = ReadOpcode(message.opcode(), inst.name);
-    inst.operands = context_.store.KeepAll<InstId>(Resolve(message.operand_ids(), "operand"));
+  void ReadDefinition(const InstructionOutline& outline, Instruction& inst) {
+    const std::optional<Opcode> known = graph_.parts.OpcodeOf(outline);
+    inst.opcode = known ? *known : KeepOpaque(graph_.parts.FormOf(outline).opcode(), inst.name);
+    inst.operands = context_.store.KeepAll<InstId>(Resolve(outline.operands(), "operand"));
     CheckOperandCount(inst);
-    ReadOwnAttributes(context_, message, inst, ResolveCallees(message), attributes_);
-    ReadCommonAttributes(context_, message, *inst.shape, attributes_);
-    if (!message.control_predecessor_ids().empty()) {
-      attributes_.push_back(
-          module_.MakeAttribute(attr::kControlPredecessors,
-                                Resolve(message.control_predecessor_ids(), "control predecessor")));
+    graph_.parts.AddAttributes(outline, inst, ResolveCallees(outline.callees()), attributes_);
+    if (!outline.predecessors().empty()) {
+      attributes_.push_back(module_.MakeAttribute(
+          attr::kControlPredecessors, Resolve(outline.predecessors(), "control predecessor")));
     }
     inst.shape = ImpliedShape(module_, inst);
     SetNormalAttributes(module_, inst, attributes_);
   }
 
-  Opcode ReadOpcode(const std::string& word, std::string_view name) {
-    if (const std::optional<Opcode> opcode = FindOpcode(word)) return *opcode;
-    if (const OldOpcode* old = FindOldOpcode(word)) return old->opcode;
+  Opcode KeepOpaque(const std::string& word, std::string_view name) {
     Diagnostic unknown = {.code = "unknown-opcode"_code,
                           .message = Format("unknown opcode `{}`", word)};
     if (!context_.lenient || SanitizedName(word) != word)
@@ -192,7 +192,8 @@ class ComputationReader {
     unknown.severity = Severity::kWarning;
     unknown.code = "kept-opaque"_code;
     unknown.Note("the instruction is kept unchecked, without the attributes of its op");
-    if (graph_.opaque_opcodes.Insert(word, true).second) Report(std::move(unknown), name);
+    if (graph_.opaque_opcodes.Insert(context_.Keep(word), true).second)
+      Report(std::move(unknown), name);
     return Opcode::kOpaque;
   }
 
@@ -207,8 +208,7 @@ class ComputationReader {
   }
 
   // Valid until the next call.
-  const InstList& Resolve(const google::protobuf::RepeatedField<int64_t>& ids,
-                          std::string_view role) {
+  const InstList& Resolve(Ids ids, std::string_view role) {
     resolved_.clear();
     for (const int64_t id : ids) {
       const std::optional<Position> at = Find(id);
@@ -218,23 +218,23 @@ class ComputationReader {
       }
       if (!added_[*at]) {
         Refuse("proto-cycle"_code, "the instruction depends on itself, through its {} `{}`", role,
-               At(*at).name());
+               At(*at).name);
       }
       resolved_.push_back(*added_[*at]);
     }
     return resolved_;
   }
 
-  CompList ResolveCallees(const pb::HloInstructionProto& message) const {
+  CompList ResolveCallees(Ids ids) const {
     CompList callees;
-    for (const int64_t id : message.called_computation_ids()) {
+    for (const int64_t id : ids) {
       const auto found = graph_.computations.find(id);
       if (found == graph_.computations.end())
         Refuse("proto-dangling-id"_code, "it calls the id {}, which no computation has", id);
       const std::optional<CompId> callee = graph_.added[found->second];
       if (!callee) {
         Refuse("proto-cycle"_code, "the computation calls itself, through `{}`",
-               context_.message.computations(static_cast<int>(found->second)).name());
+               graph_.outline.computations[found->second].name);
       }
       callees.push_back(*callee);
     }
@@ -242,7 +242,7 @@ class ComputationReader {
   }
 
   void ChooseRoot() {
-    if (const std::optional<Position> root = Find(message_.root_id())) {
+    if (const std::optional<Position> root = Find(outline_.root_id)) {
       computation_.root = *added_[*root];
       return;
     }
@@ -255,7 +255,7 @@ class ComputationReader {
       context_.diagnostics.Error(
           "proto-dangling-id"_code, {},
           "the root of `{}` has the id {}, which none of its instructions has", computation_.name,
-          message_.root_id());
+          outline_.root_id);
     }
     computation_.root = computation_.instructions.back();
     computation_.broken = true;
@@ -264,7 +264,7 @@ class ComputationReader {
   Graph& graph_;
   Context& context_;
   EditableModule& module_;
-  const pb::HloComputationProto& message_;
+  const ComputationOutline& outline_;
   Computation computation_;
   absl::flat_hash_map<uint32_t, Position> positions_;  // By local id.
   std::vector<std::optional<InstId>> added_;           // By position.
@@ -274,20 +274,20 @@ class ComputationReader {
 };
 
 void IndexComputations(Graph& graph) {
-  const auto& list = graph.context.message.computations();
+  const auto& list = graph.outline.computations;
   Diagnostics& diagnostics = graph.context.diagnostics;
   TextMap<bool> names;
   size_t instruction_count = 0;
-  for (int at = 0; at < list.size(); ++at) {
-    const pb::HloComputationProto& one = list[at];
-    instruction_count += one.instructions_size();
-    if (const auto [first, is_new] = graph.computations.try_emplace(one.id(), at); !is_new) {
+  for (Position at = 0; at < list.size(); ++at) {
+    const ComputationOutline& one = list[at];
+    instruction_count += one.instructions.size();
+    if (const auto [first, is_new] = graph.computations.try_emplace(one.id, at); !is_new) {
       diagnostics.Error("proto-repeated-id"_code, {},
-                        "the computations `{}` and `{}` share the id {}",
-                        list[static_cast<int>(first->second)].name(), one.name(), one.id());
-    } else if (!names.Insert(one.name(), true).second) {
+                        "the computations `{}` and `{}` share the id {}", list[first->second].name,
+                        one.name, one.id);
+    } else if (!names.Insert(one.name, true).second) {
       diagnostics.Error("redefined-name"_code, {}, "there is already a computation named `{}`",
-                        one.name());
+                        one.name);
     }
   }
   graph.added.resize(list.size());
@@ -295,7 +295,7 @@ void IndexComputations(Graph& graph) {
 }
 
 void IndexSchedules(Graph& graph) {
-  for (const auto& entry : graph.context.message.schedule().sequences()) {
+  for (const auto& entry : graph.outline.header.schedule().sequences()) {
     graph.schedules[entry.key()] = &entry.value();
     if (graph.computations.contains(entry.key())) continue;
     graph.context.diagnostics.Error("proto-schedule"_code, {},
@@ -305,12 +305,12 @@ void IndexSchedules(Graph& graph) {
 }
 
 std::vector<Position> CalleesFirst(const Graph& graph) {
-  const auto& list = graph.context.message.computations();
+  const auto& list = graph.outline.computations;
   Dependencies dependencies;
-  for (const pb::HloComputationProto& computation : list) {
+  for (const ComputationOutline& computation : list) {
     dependencies.AddNode();
-    for (const pb::HloInstructionProto& inst : computation.instructions()) {
-      for (const int64_t id : inst.called_computation_ids()) {
+    for (const InstructionOutline& inst : computation.instructions) {
+      for (const int64_t id : inst.callees()) {
         if (const auto found = graph.computations.find(id); found != graph.computations.end())
           dependencies.AddNeed(found->second);
       }
@@ -339,9 +339,10 @@ void WarnOfRenaming(const Context& context) {
 
 }  // namespace
 
-bool ReadModule(Context& context) {
-  const pb::HloModuleProto& message = context.message;
-  Graph graph = {context};
+bool ReadModule(Context& context, std::string_view bytes) {
+  const ModuleOutline outline(bytes);
+  const pb::HloModuleProto& message = outline.header;
+  Graph graph = {context, outline};
   IndexComputations(graph);
   const auto entry = graph.computations.find(message.entry_computation_id());
   if (entry == graph.computations.end()) {
@@ -355,10 +356,10 @@ bool ReadModule(Context& context) {
     context.payloads.push_back(context.Keep(payload));
   context.payload_configs.resize(context.payloads.size());
   for (const Position at : CalleesFirst(graph))
-    graph.added[at] = ComputationReader(graph, message.computations(static_cast<int>(at))).Read();
+    graph.added[at] = ComputationReader(graph, outline.computations[at]).Read();
   context.module.entry = *graph.added[entry->second];
-  ReadStackFrames(context);
-  ReadHeader(context);
+  ReadStackFrames(context, message.stack_frame_index());
+  ReadHeader(context, message);
   AddPythonLines(graph);
   WarnOfRenaming(context);
   return true;

@@ -43,14 +43,14 @@ std::shared_ptr<const Module> ReadRecipe(Context& outer, const pb::HloModuleProt
   if (outer.inside_recipe)
     Refuse("proto-value"_code, "a recovery module holds a further recovery module");
   auto recipe = std::make_shared<EditableModule>();
-  Context context(message, *recipe, outer.diagnostics, outer.lenient);
+  Context context(*recipe, outer.diagnostics, outer.lenient);
   context.inside_recipe = true;
-  return ReadModule(context) ? recipe : nullptr;
+  return ReadModule(context, context.Keep(message.SerializeAsString())) ? recipe : nullptr;
 }
 
-std::vector<OriginRecovery> ReadRecoveries(Context& context) {
+std::vector<OriginRecovery> ReadRecoveries(Context& context, const pb::HloModuleProto& message) {
   std::vector<OriginRecovery> recoveries;
-  for (const auto& entry : context.message.original_value_recovery_table().entries()) {
+  for (const auto& entry : message.original_value_recovery_table().entries()) {
     const bool has_recipe = !entry.recovery_module().computations().empty();
     recoveries.push_back({ReadOriginArray(context, entry.old_original_array()),
                           ReadOriginArray(context, entry.new_original_array()),
@@ -64,8 +64,7 @@ std::vector<OriginRecovery> ReadRecoveries(Context& context) {
 
 }  // namespace
 
-void ReadStackFrames(Context& context) {
-  const pb::StackFrameIndexProto& message = context.message.stack_frame_index();
+void ReadStackFrames(Context& context, const pb::StackFrameIndexProto& message) {
   StackFrames& tables = context.module.stack_frames;
   for (const std::string& name : message.file_names())
     tables.file_names.push_back(context.Keep(name));
@@ -79,8 +78,7 @@ void ReadStackFrames(Context& context) {
     tables.frames.push_back({frame.file_location_id(), frame.parent_frame_id()});
 }
 
-void ReadHeader(Context& context) {
-  const pb::HloModuleProto& message = context.message;
+void ReadHeader(Context& context, const pb::HloModuleProto& message) {
   ModuleHeader& header = context.module.header;
   header.name = context.KeepName(message.name(), SanitizedName(message.name()));
   header.is_scheduled = message.has_schedule();
@@ -102,7 +100,7 @@ void ReadHeader(Context& context) {
   attempt("input_output_alias",
           [&] { header.input_output_alias = ReadAliases(message.input_output_alias()); });
   attempt("original_value_recovery_table",
-          [&] { header.origin_recoveries = ReadRecoveries(context); });
+          [&] { header.origin_recoveries = ReadRecoveries(context, message); });
 }
 
 }  // namespace hlotool::proto

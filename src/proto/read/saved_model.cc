@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "proto/read/wire.h"
 #include "proto/reader.h"
+#include "proto/wire.h"
 
 namespace hlotool {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <climits>
 
-#include "proto/read/wire.h"
 #include "proto/reader.h"
+#include "proto/wire.h"
 
 namespace hlotool::proto {
 namespace {

@@ -3,8 +3,12 @@
 #include <google/protobuf/arena.h>
 #include <google/protobuf/text_format.h>
 
+#include <array>
+#include <utility>
+
 #include "ir/canonical_frames.h"
 #include "ir/unique_names.h"
+#include "proto/wire.h"
 #include "proto/write/checks.h"
 #include "proto/write/values.h"
 
@@ -71,6 +75,16 @@ void FillAliases(pb::HloModuleProto* out, const ModuleHeader& header) {
   }
 }
 
+void AppendField(std::string& out, uint32_t number, size_t size) {
+  using Stream = google::protobuf::io::CodedOutputStream;
+  std::array<uint8_t, 16> start = {};
+  const uint8_t* const end = Stream::WriteVarint64ToArray(
+      size, Stream::WriteTagToArray(number << 3 | proto::kDelimited, start.data()));
+  out.append(reinterpret_cast<const char*>(start.data()), end - start.data());
+}
+
+// A message takes ten times the memory of its bytes, so each instruction is encoded as soon as it
+// is filled. Messages that are written end to end read as one.
 class ModuleWriter {
  public:
   explicit ModuleWriter(const Module& module)
@@ -80,13 +94,20 @@ class ModuleWriter {
         numbers_by_computation_(NeedsWideIds(module)),
         ids_(module.instructions().size()) {}
 
-  void Write(pb::HloModuleProto* out) {
+  // Longer than kMaxProtoBytes, and then unfinished, if the module is too large.
+  std::string Write() {
     const ModuleHeader& header = module_.header;
+    pb::HloModuleProto message;
+    pb::HloModuleProto* const out = &message;
     out->set_name(std::string(header.name));
     out->set_entry_computation_name(std::string(names_[module_.entry]));
+    std::string bytes = std::exchange(message, {}).SerializeAsString();
     out->set_entry_computation_id(ProtoId(module_.entry));
     for (const Computation& computation : module_.computations()) {
-      WriteComputation(out->add_computations(), computation);
+      const std::string encoded = Encode(computation);
+      AppendField(bytes, pb::HloModuleProto::kComputationsFieldNumber, encoded.size());
+      bytes += encoded;
+      if (std::ssize(bytes) > kMaxProtoBytes) return bytes;
       if (header.is_scheduled && !computation.is_fused)
         WriteSequence(out->mutable_schedule()->add_sequences(), computation);
     }
@@ -101,23 +122,39 @@ class ModuleWriter {
       Fill(entry->mutable_old_original_array(), recovery.lost);
       Fill(entry->mutable_new_original_array(), recovery.kept);
       if (recovery.recipe != nullptr)
-        ModuleWriter(*recovery.recipe).Write(entry->mutable_recovery_module());
+        proto::Merge(ModuleWriter(*recovery.recipe).Write(), *entry->mutable_recovery_module());
     }
+    out->AppendToString(&bytes);
+    return bytes;
   }
 
  private:
-  void WriteComputation(pb::HloComputationProto* out, const Computation& computation) {
+  std::string Encode(const Computation& computation) {
     const CompId id = module_.IdOf(computation);
+    pb::HloComputationProto message;
+    pb::HloComputationProto* const out = &message;
     out->set_name(std::string(names_[id]));
+    std::string bytes = std::exchange(message, {}).SerializeAsString();
     out->set_id(ProtoId(id));
     if (numbers_by_computation_) next_id_ = ProtoId(id) << 32;
-    for (const InstId member : computation.instructions)
-      WriteInstruction(out->add_instructions(), member);
+    for (const InstId member : computation.instructions) {
+      google::protobuf::Arena arena(scratch_.data(), scratch_.size());
+      pb::HloInstructionProto* const inst = pb::HloInstructionProto::default_instance().New(&arena);
+      WriteInstruction(inst, member);
+      const size_t size = inst->ByteSizeLong();
+      AppendField(bytes, pb::HloComputationProto::kInstructionsFieldNumber, size);
+      bytes.resize(bytes.size() + size);
+      if (std::ssize(bytes) > kMaxProtoBytes) return bytes;
+      inst->SerializeWithCachedSizesToArray(
+          reinterpret_cast<uint8_t*>(&bytes[bytes.size() - size]));
+    }
     out->set_root_id(ids_[Index(computation.root)]);
     WriteSignature(out->mutable_program_shape(), module_.SignatureOf(id), computation);
     out->set_is_fusion_computation(computation.is_fused);
     if (computation.execution_thread != kMainThread)
       out->set_execution_thread(std::string(computation.execution_thread));
+    out->AppendToString(&bytes);
+    return bytes;
   }
 
   void WriteSignature(pb::ProgramShapeProto* out, const Signature& signature,
@@ -160,18 +197,17 @@ class ModuleWriter {
   bool numbers_by_computation_;
   std::vector<int64_t> ids_;
   int64_t next_id_ = 1;
+  std::vector<char> scratch_ = std::vector<char>(1 << 14);
 };
 
-std::optional<std::string> Serialize(const pb::HloModuleProto& proto, ProtoEncoding encoding) {
-  if (encoding == ProtoEncoding::kBinary) {
-    if (proto.ByteSizeLong() > kMaxProtoBytes) return std::nullopt;
-    return proto.SerializeAsString();
-  }
+std::string AsTextFormat(std::string_view binary) {
+  google::protobuf::Arena arena;
+  pb::HloModuleProto* const message = pb::HloModuleProto::default_instance().New(&arena);
+  proto::Merge(binary, *message);
   google::protobuf::TextFormat::Printer printer;
   printer.SetUseShortRepeatedPrimitives(true);
   std::string text;
-  if (!printer.PrintToString(proto, &text) || std::ssize(text) > kMaxProtoBytes)
-    return std::nullopt;
+  printer.PrintToString(*message, &text);
   return text;
 }
 
@@ -181,12 +217,12 @@ std::optional<std::string> WriteProto(const Module& module, Diagnostics& diagnos
                                       const ProtoWriteOptions& options) {
   if (!CheckWritable(module, options, diagnostics)) return std::nullopt;
   WarnOfLosses(module, options.encoding, diagnostics);
-  google::protobuf::Arena arena;
-  pb::HloModuleProto* proto = pb::HloModuleProto::default_instance().New(&arena);
-  ModuleWriter(module).Write(proto);
-  std::optional<std::string> bytes = Serialize(*proto, options.encoding);
-  if (!bytes) ReportTooLarge(module.header.spans.name, diagnostics);
-  return bytes;
+  std::string bytes = ModuleWriter(module).Write();
+  if (options.encoding == ProtoEncoding::kText && std::ssize(bytes) <= kMaxProtoBytes)
+    bytes = AsTextFormat(bytes);
+  if (std::ssize(bytes) <= kMaxProtoBytes) return bytes;
+  ReportTooLarge(module.header.spans.name, diagnostics);
+  return std::nullopt;
 }
 
 }  // namespace hlotool

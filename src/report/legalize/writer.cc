@@ -61,8 +61,9 @@ void WriteLegalizeText(const LegalizeReport& report, Output& out) {
   }
   for (const Treatment& one : done.rewritten) {
     if (!done.IsDear(one)) continue;
-    text += Format("warning: {} {} is about {:.0f} times the work of the whole model before\n",
-                   Printable(one.subject), one.outcome, one.added_work / done.work_before);
+    text += Format(
+        "warning: {} {} touches about {:.0f} times as many elements as the whole model did\n",
+        Printable(one.subject), one.outcome, one.added_work / done.work_before);
   }
   for (const auto& [from, to] : done.changed_types) {
     text += Format(

@@ -59,6 +59,9 @@ bool Decomposition::Covers(const Module& module, const Instruction& inst) const 
   bool is_odd = false;
   const auto look_at = [&](const Shape& array, bool counts) {
     is_odd |= !array.is_array() || !array.dynamic.empty();
+    // It has no sign and no zero, which most formulas need, so it is widened first.
+    is_odd |= array.type == ElementType::kF8E8M0FNU && (traits & (kAnyOp | kEmpty)) == 0 &&
+              inst.opcode != kConvert && inst.opcode != kBitcastConvert;
     has_type |= counts && takes(array.type);
     has_empty |= Contains(array.dims, 0);
   };

@@ -110,10 +110,13 @@ Expanded DrawnIn32Bits(const Op& op) {
   const Value low = Convert(op[0], wide);
   const Value high = Convert(op[1], wide);
   const Value drawn = op.Like({low, high}, Shape::Array(wide, op.shape().dims));
-  if (!IsFloat(type) || op.Get(attr::kDistribution) != Distribution::kUniform) return Convert(drawn, type);
-  // What rounds up to the end of the range goes to its start, which gets only half a share by rounding.
+  if (!IsFloat(type) || op.Get(attr::kDistribution) != Distribution::kUniform)
+    return Convert(drawn, type);
+  // What rounds up to the end of the range goes to its start, which gets only half a share by
+  // rounding.
   const Value rounded = Convert(Convert(drawn, type), wide);
-  return Convert(Select(rounded < Broadcast(high, drawn.dims()), rounded, Broadcast(low, drawn.dims())), type);
+  return Convert(
+      Select(rounded < Broadcast(high, drawn.dims()), rounded, Broadcast(low, drawn.dims())), type);
 }
 
 constexpr Decomposition kRandomBitRows[] = {

@@ -200,8 +200,8 @@ Location Tables::DecodeLocation(Bytes in) {
     location.first = LocationAt(in.Number());
     location.second = LocationAt(in.Number());
   } else if (code == kNamed) {
-    location.kind = Location::Kind::kName;
     location.text = NextText(in);
+    location.kind = Location::KindOfName(location.text);
     location.first = LocationAt(in.Number());
   } else if (code == kFused || code == kFusedWithNote) {
     std::vector<const Location*> parts(in.Count());

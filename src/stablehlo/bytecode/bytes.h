@@ -12,7 +12,7 @@
 
 namespace hlotool::mlir {
 
-[[noreturn]] inline void FailOnDamage(std::string_view what) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void FailOnDamage(std::string_view what) {
   Refuse("mlir-bytecode"_code, {}, "this MLIR bytecode is damaged: {}", what);
 }
 
@@ -31,7 +31,7 @@ class Bytes {
   bool empty() const { return rest_.empty(); }
   std::string_view rest() const { return rest_; }
 
-  std::string_view Take(uint64_t count) {
+  [[gnu::always_inline]] std::string_view Take(uint64_t count) {
     if (count > rest_.size()) FailOnDamage("it ends early");
     const std::string_view taken(rest_.data(), count);
     rest_.remove_prefix(count);
@@ -42,7 +42,7 @@ class Bytes {
 
   // The trailing zeros of the first byte count the bytes after it. A source has room to read past
   // its end.
-  uint64_t Number() {
+  [[gnu::always_inline]] uint64_t Number() {
     const auto word = LoadWord<uint64_t>(rest_.empty() ? origin_ : rest_.data());
     const int size = std::countr_zero(word | 0x100) + 1;
     const std::string_view bytes = Take(size);

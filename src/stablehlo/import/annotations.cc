@@ -91,6 +91,11 @@ void Importer::Annotate(InstId id, Fields fields, bool with_sharding) {
 
 // Returns the root. As in XLA, that has the results' shardings, and a marker has Shardy's for each.
 InstId Importer::AnnotateResults(const Function& function, InstList results) {
+  const Node* const attributes = function.result_attributes;
+  if (attributes == nullptr || std::ranges::all_of(attributes->fields, [](const Field& one) {
+        return one.value->fields.empty();
+      }))
+    return Pack(results);
   Sharding all = {.kind = Sharding::Kind::kTuple};
   const Sharding* unknown = module.store().Keep(Sharding{.kind = Sharding::Kind::kUnknown});
   bool has_sharding = false;

@@ -8,7 +8,7 @@ namespace hlotool::mlir {
 namespace {
 
 void CheckSignature(const OpImport& op, const Importer::Function& callee) {
-  const std::string_view name = callee.op->Text("sym_name");
+  const std::string_view name = callee.name;
   const Type& type = *callee.type;
   if (type.members.size() != op.operands.size() || type.results.size() != op.op.results.count) {
     Refuse("callee-parameter-count"_code, {}, "`@{}` takes {} and gives {}, but this has {} and {}",

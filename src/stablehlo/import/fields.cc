@@ -117,7 +117,12 @@ std::optional<AttrValue> OpImport::ValueOf(const AttrRow& attr, const Field& fie
     return node.kind == Node::Kind::kUnit || Integer(field.name) != 0;
   if (std::holds_alternative<float>(info.type)) return static_cast<float>(node.number);
   if (std::holds_alternative<const IntLists*>(info.type)) return store.Keep(Rows(field));
-  if (attr.attr == Attr::kReplicaGroups) return store.Keep(ImportReplicaGroups(*this, field));
+  if (attr.attr == Attr::kReplicaGroups) {
+    // Those of a mesh depend on where the op stands.
+    if (node.kind != Node::Kind::kElements) return store.Keep(ImportReplicaGroups(*this, field));
+    if (node.as_groups == nullptr) node.as_groups = store.Keep(ImportReplicaGroups(*this, field));
+    return node.as_groups;
+  }
   if (attr.attr == Attr::kResultAccuracy) {
     const std::optional<ResultAccuracy> accuracy = AccuracyOf(field);
     return accuracy ? std::optional<AttrValue>(store.Keep(*accuracy)) : std::nullopt;

@@ -1,6 +1,4 @@
 // The symbols of a module: its functions and its meshes.
-#include <absl/container/flat_hash_set.h>
-
 #include <utility>
 
 #include "base/suggest.h"
@@ -9,8 +7,7 @@
 namespace hlotool::mlir {
 namespace {
 
-Fields DictionaryAt(const Op& op, std::string_view list, size_t index) {
-  const Node* node = op.Find(list);
+Fields DictionaryAt(const Node* node, size_t index) {
   return node != nullptr && index < node->fields.size() ? node->fields[index].value->fields
                                                         : Fields();
 }
@@ -20,7 +17,10 @@ void ForEachReference(const Tree& tree, const Op& function, const Visit& visit) 
   for (const Region& body : function.regions) {
     for (size_t i = body.first_caller; i < body.end_of_callers; ++i) {
       const Op& op = *tree.callers[i];
-      if (op.role() == Role::kCall) visit(op.Text("callee"), true);
+      if (op.role() == Role::kCall) {
+        visit(op.Text("callee"), true);
+        continue;
+      }
       if (op.role() == Role::kComposite)
         visit(op.Text("decomposition"), RowOfComposite(op) == nullptr);
       const Node* called = op.Find("called_computations");
@@ -35,7 +35,7 @@ void CheckReturnedTypes(const Tree& tree, const Importer::Function& function,
   const Op* last = function.op->regions[0].last;
   if (last == nullptr || last->role() != Role::kReturn) return;
   const TypeList declared = function.type->results;
-  const std::string_view name = function.op->Text("sym_name");
+  const std::string_view name = function.name;
   if (declared.size() != last->operands.size()) {
     diagnostics.Error("result-count"_code, last->spans.opcode,
                       "this returns {}, but `@{}` declares {}",
@@ -55,11 +55,11 @@ void CheckReturnedTypes(const Tree& tree, const Importer::Function& function,
 
 Fields Importer::ArgumentAttributes(const Function& function, size_t index) {
   const Fields written = function.op->regions[0].details[index].attributes;
-  return written.empty() ? DictionaryAt(*function.op, "arg_attrs", index) : written;
+  return written.empty() ? DictionaryAt(function.argument_attributes, index) : written;
 }
 
 Fields Importer::ResultAttributes(const Function& function, size_t index) {
-  return DictionaryAt(*function.op, "res_attrs", index);
+  return DictionaryAt(function.result_attributes, index);
 }
 
 void Importer::ReadSymbols() {
@@ -67,13 +67,19 @@ void Importer::ReadSymbols() {
   const Region& body = module_op_.regions.empty() ? none : module_op_.regions[0];
   has_lost_symbol_ = module_op_.name == nullptr;
   for (const Op* op = body.first; op != nullptr; op = op->next) {
+    Prefetch(op->next, sizeof(Op));
     const std::string_view name = op->Text("sym_name");
     const Node* type = op->Find("function_type");
+    const auto own = [op](std::string_view field) {
+      const auto found = std::ranges::find(op->fields, field, &Field::name);
+      return found != op->fields.end() ? found->value : nullptr;
+    };
     try {
       if (op->role() == Role::kMesh && op->Find("mesh") != nullptr) {
         meshes.emplace(name, ReadShardy(*FindField(op->fields, "mesh"), &ShardyReader::ReadMesh));
       } else if (op->role() == Role::kFunction && type != nullptr && type->type != nullptr) {
-        Function& function = functions_.emplace_back(Function{op, type->type});
+        Function& function = functions_.emplace_back(
+            Function{op, name, type->type, own("arg_attrs"), own("res_attrs"), functions_.size()});
         if (!functions_by_name_.Insert(name, &function).second)
           Refuse("redefined-name"_code, op->spans.name, "`@{}` is defined twice", name);
       } else if (op->name == nullptr) {
@@ -104,7 +110,7 @@ Importer::Function* Importer::FindEntry() {
                      [&](std::string_view name, bool) { called.Insert(name, true); });
   std::vector<Function*> candidates;
   for (Function& function : functions_) {
-    if (has_body(function) && called.Find(function.op->Text("sym_name")) == nullptr)
+    if (has_body(function) && called.Find(function.name) == nullptr)
       candidates.push_back(&function);
   }
   std::ranges::stable_partition(candidates, [](const Function* function) {
@@ -136,29 +142,31 @@ Importer::Function& Importer::FindFunction(std::string_view name, Span where) {
 
 // All but those that only stand for an op that HLO has. The entry is last, unless it is called.
 std::vector<Importer::Function*> Importer::CalleesFirst(Function& entry) {
-  absl::flat_hash_map<const Function*, std::vector<Function*>> callees;
-  absl::flat_hash_set<const Function*> named;
+  // By the function's number.
+  std::vector<absl::InlinedVector<Function*, 2>> callees(functions_.size());
+  std::vector<bool> is_named(functions_.size());
   for (const Function& function : functions_) {
     ForEachReference(tree, *function.op, [&](std::string_view name, bool is_needed) {
       Function* const* callee = functions_by_name_.Find(name);
-      if (callee != nullptr) named.insert(*callee);
-      if (callee != nullptr && is_needed) callees[&function].push_back(*callee);
+      if (callee != nullptr) is_named[(*callee)->number] = true;
+      if (callee != nullptr && is_needed) callees[function.number].push_back(*callee);
     });
   }
   std::vector<std::pair<Function*, bool>> pending = {{&entry, false}};
   for (Function& function : functions_) {
-    if (!named.contains(&function) && &function != &entry && !function.op->regions.empty() &&
+    if (!is_named[function.number] && &function != &entry && !function.op->regions.empty() &&
         function.op->regions[0].first != nullptr)
       pending.emplace_back(&function, false);
   }
   std::vector<Function*> order;
-  for (absl::flat_hash_set<const Function*> seen; !pending.empty();) {
+  for (std::vector<bool> is_seen(functions_.size()); !pending.empty();) {
     const auto [function, has_callees_done] = pending.back();
     pending.pop_back();
     if (has_callees_done) order.push_back(function);
-    if (!seen.insert(function).second) continue;
+    if (is_seen[function->number]) continue;
+    is_seen[function->number] = true;
     pending.emplace_back(function, true);
-    const std::vector<Function*>& next = callees[function];
+    const auto& next = callees[function->number];
     for (size_t i = next.size(); i-- > 0;) pending.emplace_back(next[i], false);
   }
   return order;
@@ -180,10 +188,11 @@ void Importer::ImportProgram(Function& entry, const std::optional<std::vector<Gi
 }
 
 CompId Importer::Instantiate(Function& function, const std::vector<Given>& given, Span where) {
+  if (!refines && function.unrefined) return *function.unrefined;
   if (const auto found = function.instances.find(given); found != function.instances.end())
     return found->second;
   const Op& op = *function.op;
-  const std::string_view name = op.Text("sym_name");
+  const std::string_view name = function.name;
   if (function.is_open)
     Refuse("undefined-computation"_code, where, "`@{}` calls itself, which HLO cannot do", name);
   if (op.regions.empty() || op.regions[0].first == nullptr ||
@@ -199,7 +208,7 @@ CompId Importer::Instantiate(Function& function, const std::vector<Given>& given
   const CompId id = ImportFunction(function, given);
   function_name_ = outer;
   function.is_open = false;
-  return function.instances[given] = id;
+  return refines ? function.instances[given] = id : function.unrefined.emplace(id);
 }
 
 CompId Importer::ImportFunction(Function& function, const std::vector<Given>& given) {
@@ -209,13 +218,15 @@ CompId Importer::ImportFunction(Function& function, const std::vector<Given>& gi
   site = {.written_op = op.name->number, .spans = {op.spans.name, op.spans.shape, op.spans.opcode}};
   int64_t number = 0;
   for (size_t i = 0; i < body.arguments.count; ++i) {
-    const Given known = i < given.size() ? given[i] : Given();
-    const Shape* shape = Intern(Shape());
+    static const Given kNothing;
+    const Given& known = i < given.size() ? given[i] : kNothing;
+    const Shape* shape = nullptr;
     Attempt([&] {
       shape = known.shape != nullptr
                   ? known.shape
                   : ShapeOf(*tree.TypeOf(body.arguments[i]), body.details[i].span);
     });
+    if (shape == nullptr) shape = Intern(Shape());
     const InstId id =
         known.value ? Constant(shape, *known.value) : Parameter(number++, shape, body.details[i]);
     Bind(body.arguments[i], id);
@@ -224,7 +235,7 @@ CompId Importer::ImportFunction(Function& function, const std::vector<Given>& gi
   const InstList results = ImportOps(body);
   std::optional<InstId> root;
   Attempt([&] { root = AnnotateResults(function, results); });
-  return Close(op.Text("sym_name"), root ? *root : Pack(results), op.spans.name);
+  return Close(function.name, root ? *root : Pack(results), op.spans.name);
 }
 
 }  // namespace hlotool::mlir

@@ -1,7 +1,6 @@
 // Making instructions.
 #include "stablehlo/import/importer.h"
 
-#include <charconv>
 #include <cstring>
 
 #include "ir/fold_integers.h"
@@ -19,6 +18,7 @@ Importer::Importer(Tree& tree, const Op& module_op, EditableModule& module,
       module_op_(module_op),
       empty_(module),
       locations_(module, ++tree.import_count),
+      repeated_(tree, module),
       bindings_(tree.value_count()) {
   module.header.name = "main";
   module.header.written_ops = tree.written_ops();
@@ -26,12 +26,16 @@ Importer::Importer(Tree& tree, const Op& module_op, EditableModule& module,
 }
 
 std::string_view Importer::NumberedName(std::string_view stem) {
-  std::array<char, 24> suffix = {'.'};
-  const size_t digits = std::to_chars(&suffix[1], suffix.end(), ++name_count_).ptr - suffix.data();
-  char* const name = module.store().Allocate<char>(stem.size() + digits);
+  size_t place = name_count_.size();
+  for (; place > 0 && name_count_[place - 1] == '9'; --place) name_count_[place - 1] = '0';
+  if (place == 0) name_count_.insert(place++, 1, '0');
+  ++name_count_[place - 1];
+  const size_t size = stem.size() + 1 + name_count_.size();
+  char* const name = module.store().Allocate<char>(size);
   std::memcpy(name, stem.data(), stem.size());
-  std::memcpy(name + stem.size(), suffix.data(), digits);
-  return {name, stem.size() + digits};
+  name[stem.size()] = '.';
+  std::memcpy(name + stem.size() + 1, name_count_.data(), name_count_.size());
+  return {name, size};
 }
 
 InstId Importer::Emit(Opcode opcode, std::span<const InstId> operands, const Shape* shape,

@@ -14,6 +14,7 @@
 #include "ir/module.h"
 #include "ir/shardy.h"
 #include "stablehlo/import/locations.h"
+#include "stablehlo/import/repeated_ops.h"
 #include "stablehlo/tree/mistake.h"
 #include "stablehlo/tree/tree.h"
 
@@ -62,9 +63,14 @@ class Importer {
  public:
   struct Function {
     const Op* op = nullptr;
+    std::string_view name;
     const Type* type = nullptr;
+    const Node* argument_attributes = nullptr;
+    const Node* result_attributes = nullptr;
+    size_t number = 0;
     std::map<std::vector<Given>, CompId> instances;
-    bool is_open = false;  // It is being imported.
+    std::optional<CompId> unrefined;  // Its one instance, unless the importer refines.
+    bool is_open = false;             // It is being imported.
   };
 
   Importer(Tree& tree, const Op& module_op, EditableModule& module, Diagnostics& diagnostics,
@@ -98,7 +104,10 @@ class Importer {
   std::optional<Dims> Known(InstId id) const;
 
   // regions.cc
-  InstId Use(ValueId id, Span where);
+  InstId Use(ValueId id, Span where) {
+    const Binding binding = bindings_[static_cast<size_t>(id)];
+    return binding.scope == scope_ ? binding.inst : UseFromOutside(id, where);
+  }
   void Bind(ValueId id, InstId inst) { bindings_[static_cast<size_t>(id)] = {inst, scope_}; }
   // The values from outside that the regions use, but for constants, which are copied.
   std::vector<ValueId> Captures(std::span<const Region> regions) const;
@@ -155,7 +164,10 @@ class Importer {
   // importer.cc
   std::string_view NumberedName(std::string_view stem);
   // regions.cc
+  InstId UseFromOutside(ValueId id, Span where);
   void ImportOp(const Op& op);
+  void ImportPlainOp(const Op& op);
+  void ImportNewOp(const Op& op);
   void BindAsBroken(const Op& op);
   InstId Broken(const Shape* shape);
   void Shadow(ValueId id, InstId inst);
@@ -173,12 +185,13 @@ class Importer {
   const Module
       empty_;  // Shares the store. The parser of shardings copies the module that it is given.
   LocationImporter locations_;
+  RepeatedOps repeated_;
   std::vector<Binding> bindings_;
   std::vector<Scope> scopes_;
   uint32_t scope_ = 0;
   uint32_t scope_count_ = 0;
   int depth_ = 0;
-  uint64_t name_count_ = 0;
+  std::string name_count_ = "0";  // Counting in decimal digits is quicker than printing a number.
   std::deque<Function> functions_;
   TextMap<Function*> functions_by_name_;
   std::string_view function_name_;

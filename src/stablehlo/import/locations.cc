@@ -34,7 +34,7 @@ void LocationImporter::Collect(const Location* location, Metadata& metadata) {
   if (location->kind == LocationKind::kFused) {
     Collect(location->first, metadata);
     Collect(location->second, metadata);
-  } else if (location->kind == LocationKind::kName && location->text.ends_with(':')) {
+  } else if (location->kind == LocationKind::kOpType) {
     metadata.op_type = location->text.substr(0, location->text.size() - 1);
     Collect(location->first, metadata);
   } else if (location->kind == LocationKind::kName && metadata.op_name.empty()) {
@@ -54,8 +54,8 @@ int32_t LocationImporter::ImportStack(const Location* location, int32_t parent) 
     frame = ImportFrame(*location, *location, parent);
   } else if (location->kind == LocationKind::kCall) {
     frame = ImportStack(inner, ImportStack(location->second, parent));
-  } else if (location->kind == LocationKind::kName && inner != nullptr &&
-             inner->kind == LocationKind::kFile) {
+  } else if ((location->kind == LocationKind::kName || location->kind == LocationKind::kOpType) &&
+             inner != nullptr && inner->kind == LocationKind::kFile) {
     frame = ImportFrame(*location, *inner, parent);
   } else {
     frame = ImportStack(inner, parent);

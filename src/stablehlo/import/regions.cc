@@ -9,7 +9,9 @@
 namespace hlotool::mlir {
 
 void Importer::Open() {
+  constexpr size_t kUsualSize = 4;  // Most computations are reducers.
   scopes_.push_back({.number = scope_ = ++scope_count_, .outer_site = site});
+  scopes_.back().members.reserve(kUsualSize);
 }
 
 CompId Importer::Close(std::string_view name, InstId root, Span span) {
@@ -18,7 +20,7 @@ CompId Importer::Close(std::string_view name, InstId root, Span span) {
   scope_ = scopes_.empty() ? 0 : scopes_.back().number;
   site = scope.outer_site;
   for (const auto& [id, binding] : scope.shadowed) bindings_[static_cast<size_t>(id)] = binding;
-  name = module.store().KeepText(SanitizedName(name));
+  if (!IsSanitized(name)) name = module.store().KeepText(SanitizedName(name));
   for (const std::string_view stem = name; !computation_names_.Insert(name, true).second;)
     name = NumberedName(stem);
   const bool is_broken = std::ranges::any_of(scope.members, [&](InstId id) {
@@ -32,14 +34,16 @@ CompId Importer::Close(std::string_view name, InstId root, Span span) {
 }
 
 InstId Importer::Parameter(int64_t number, const Shape* shape, const Argument& details) {
-  const Site outer = std::exchange(site, {locations_.Import(details.location),
-                                          site.written_op,
-                                          {details.span, details.span, details.span}});
-  const InstId id =
-      Emit(Opcode::kParameter, {}, shape, {module.MakeAttribute(attr::kParameterNumber, number)});
-  module[id].broken = shape->is_invalid();
-  site = outer;
-  return id;
+  const Instruction inst = {
+      .opcode = Opcode::kParameter,
+      .broken = shape->is_invalid(),
+      .written_op = site.written_op,
+      .shape = shape,
+      .metadata = locations_.Import(details.location),
+      .name = NumberedName(Info(Opcode::kParameter).name),
+      .attributes = {module.store().Keep(module.MakeAttribute(attr::kParameterNumber, number)), 1}};
+  return scopes_.back().members.emplace_back(
+      module.Add(inst, {details.span, details.span, details.span}));
 }
 
 InstId Importer::Broken(const Shape* shape) {
@@ -60,9 +64,8 @@ void Importer::Shadow(ValueId id, InstId inst) {
   Bind(id, inst);
 }
 
-InstId Importer::Use(ValueId id, Span where) {
+InstId Importer::UseFromOutside(ValueId id, Span where) {
   const Binding binding = bindings_[static_cast<size_t>(id)];
-  if (binding.scope == scope_) return binding.inst;
   if (binding.scope == 0 || !IsCopyable(binding.inst)) {
     Refuse("captured-value"_code, where,
            "this value comes from outside the region, which in HLO only a constant can do");
@@ -102,8 +105,9 @@ CompId Importer::ImportRegion(const Region& region, const RegionForm& form) {
   const auto is_invariant = [&](size_t i) {
     return i < form.invariants.size() && form.invariants[i];
   };
-  std::vector<size_t> passed;
+  absl::InlinedVector<size_t, 4> passed;
   ShapeList shapes;
+  shapes.reserve(region.arguments.count);
   for (size_t i = 0; i < region.arguments.count; ++i) {
     if (is_invariant(i)) continue;
     const Type& type = *tree.TypeOf(region.arguments[i]);
@@ -116,6 +120,7 @@ CompId Importer::ImportRegion(const Region& region, const RegionForm& form) {
 
   Open();
   InstList inputs;
+  inputs.reserve(shapes.size());
   if (form.is_packed && shapes.size() != 1)
     inputs = Unpack(Parameter(0, Intern(Shape::Tuple(shapes))), shapes.size());
   for (size_t i = inputs.size(); i < shapes.size(); ++i)
@@ -134,12 +139,21 @@ CompId Importer::ImportRegion(const Region& region, const RegionForm& form) {
     std::erase_if(results, [&](InstId) { return is_invariant(index++); });
     results.insert(results.end(), inputs.begin() + std::ssize(passed), inputs.end());
   }
-  return Close(NumberedName(form.name), Pack(results), site.spans.opcode);
+  const InstId root = Pack(results);
+  return Close(NumberedName(form.name), root, site.spans.opcode);
 }
 
 InstList Importer::ImportOps(const Region& region) {
   const Site outer = site;
+  // The tree is far larger than the processor's cache, and its locations lie apart from its ops.
+  constexpr int kOpsAhead = 4;
+  const Op* ahead = region.first;
+  for (int i = 0; i < kOpsAhead && ahead != nullptr; ++i) ahead = ahead->next;
   for (const Op* op = region.first; op != nullptr; op = op->next) {
+    if (ahead != nullptr) {
+      Prefetch(ahead->location, sizeof(Location));
+      Prefetch(ahead = ahead->next, 2 * sizeof(Op));
+    }
     site = {locations_.Import(op->location), op->name != nullptr ? op->name->number : uint16_t{0},
             op->spans};
     site.spans.operands = nullptr;
@@ -172,6 +186,47 @@ InstList Importer::ImportOps(const Region& region) {
 }
 
 void Importer::ImportOp(const Op& op) {
+  const bool depends_on_more = refines || !manual_axes.empty() || tree.types.has_quantized() ||
+                               tree.types.has_open_size() || diagnostics.has_errors();
+  !depends_on_more&& RepeatedOps::IsPlain(op) ? ImportPlainOp(op) : ImportNewOp(op);
+}
+
+void Importer::ImportPlainOp(const Op& op) {
+  std::array<InstId, RepeatedOps::kMostOperands + RepeatedOps::kMostInstructions> values;
+  size_t count = 0;
+  for (; count < op.operands.size(); ++count)
+    values[count] = Use(op.operands[count], op.spans.operand(count));
+  const RepeatedOps::Made* const made = repeated_.Find(op);
+  if (made == nullptr) {
+    const size_t first = module.instructions().size();
+    const size_t said = diagnostics.all().size();
+    const size_t computations = module.computations().size();
+    ImportNewOp(op);
+    const size_t result = Index(bindings_[static_cast<size_t>(op.results[0])].inst);
+    if (result >= first && result + 1 == module.instructions().size() &&
+        said == diagnostics.all().size() && computations == module.computations().size())
+      repeated_.Remember(op, {values.data(), count}, first);
+    return;
+  }
+  const uint8_t* span_sources = made->span_sources;
+  for (size_t i = 0; i < made->instructions.size(); ++i) {
+    const auto [id, inst, spans] = module.AddBlank();
+    inst = made->instructions[i];
+    auto* const operands = module.store().Allocate<InstId>(inst.operands.size());
+    for (size_t j = 0; j < inst.operands.size(); ++j) operands[j] = values[Index(inst.operands[j])];
+    inst.operands = {operands, inst.operands.size()};
+    if (!inst.attributes.empty())
+      inst.attributes = repeated_.Moved(inst.attributes, span_sources, op);
+    inst.metadata = site.metadata;
+    inst.name = NumberedName(Info(inst.opcode).name);
+    spans = op.spans;
+    if ((made->with_operand_spans >> i & 1) == 0) spans.operands = nullptr;
+    scopes_.back().members.push_back(values[count++] = id);
+  }
+  Bind(op.results[0], values[count - 1]);
+}
+
+void Importer::ImportNewOp(const Op& op) {
   if (op.name == nullptr) return BindAsBroken(op);
   if (op.name->row == nullptr && !lenient) throw Mistake{DescribeUnknownOp(tree, op)};
   OpImport import(*this, op);

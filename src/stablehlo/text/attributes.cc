@@ -10,6 +10,8 @@ namespace {
 
 using NodeKind = Node::Kind;
 
+constexpr size_t kUsualFields = 4;
+
 bool IsReadByField(std::string_view dialect) {
   return dialect == "#stablehlo" || dialect == "#mhlo" || dialect == "#chlo" || dialect == "#vhlo";
 }
@@ -38,9 +40,9 @@ const Node* ValueReader::ReadAttribute() {
   const char* close = nullptr;
   if (*begin == '[') {
     close = FindFirstOf<']', '[', '\n'>(begin + 1);
-  } else if (in.rest().starts_with("dense<")) {
+  } else if (in.At("dense<") || in.At("array<")) {
     close = FindFirstOf<'>', '"', '\n'>(begin);  // And then that of the type.
-    if (*close == '>') close = FindFirstOf<'>', '\n'>(close + 1);
+    if (*close == '>' && *begin == 'd') close = FindFirstOf<'>', '\n'>(close + 1);
   }
   if (close == nullptr || (*close != ']' && *close != '>') || close > begin + kLongestRecalled)
     return ReadNewAttribute();
@@ -69,6 +71,7 @@ const Node* ValueReader::ReadNewAttribute() {
   }
   if (first == '{') {
     std::vector<Field> fields;
+    fields.reserve(kUsualFields);
     ReadDictionary(fields);
     return tree_.Group(NodeKind::kDictionary, fields);
   }
@@ -86,14 +89,14 @@ const Node* ValueReader::ReadNewAttribute() {
   if (word == "dense") return ReadDense();
   if (word == "dense_resource" || word == "opaque") return ReadResourceUse();
   if (word == "array") return ReadArray();
-  if (word == "unit") return tree_.Keep({});
+  if (word == "unit") return tree_.Unit();
   if (word == "true" || word == "false")
     return tree_.Keep({.kind = NodeKind::kBool, .integer = word == "true" ? 1 : 0});
   if (IsTypeWord(word)) {
     in.MoveTo(word.data());
     return tree_.Keep({.kind = NodeKind::kType, .type = ReadType()});
   }
-  if (in.Peek() != '<') return tree_.Text(NodeKind::kWord, word);
+  if (in.Peek() != '<') return tree_.Word(NodeKind::kWord, word);
   in.ReadBracketed();
   if (in.Take(':')) ReadType();
   return tree_.Text(NodeKind::kText, {word.data(), in.token_end()});
@@ -144,7 +147,7 @@ const Node* ValueReader::ReadArray() {
 
 const Node* ValueReader::ReadList() {
   in.Expect('[');
-  std::vector<Field> items;
+  absl::InlinedVector<Field, kUsualFields> items;
   in.ReadList(']', [&] { items.push_back({.value = ReadAttribute()}); });
   return tree_.Group(NodeKind::kList, items);
 }
@@ -155,14 +158,14 @@ void ValueReader::ReadDictionary(std::vector<Field>& fields) {
     const char* const begin = in.here();
     const std::string_view name =
         in.Peek() == '#' ? ReadAttribute()->text : in.ReadName(tree_.store);
-    const Node* value = in.Take('=') ? ReadAttribute() : tree_.Keep({});
+    const Node* value = in.Take('=') ? ReadAttribute() : tree_.Unit();
     fields.push_back({name, value, in.SpanFrom(begin)});
   });
 }
 
 // After its `<`.
 const Node* ValueReader::ReadStruct() {
-  std::vector<Field> fields;
+  absl::InlinedVector<Field, kUsualFields> fields;
   while (!in.Take('>')) {
     const char* const begin = in.here();
     const std::string_view name = in.ReadWord("the name of a field");
@@ -221,7 +224,7 @@ const Node* ValueReader::ReadAttributeBody(std::string_view name) {
       in.MoveTo(word.data());
       return ReadStruct();
     }
-    node = tree_.Text(NodeKind::kWord, word);
+    node = tree_.Word(NodeKind::kWord, word);
   }
   in.Expect('>');
   return node;
@@ -269,6 +272,7 @@ const Node* ValueReader::ReadConvolutionLabels() {
 void ValueReader::ReadAliasDefinition() {
   const std::string_view name = in.ReadSigilName();
   in.Expect('=');
+  ++alias_changes_;
   if (name.starts_with('!')) {
     const Type* type = ReadType();
     type_aliases_.Insert(name, type).first = type;

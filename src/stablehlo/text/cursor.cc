@@ -14,6 +14,33 @@ const char* SkipString(const char* quote) {
   return *at == '"' ? at + 1 : at;
 }
 
+bool DecodeHex(std::string_view digits, uint8_t* bytes) {
+  // A model's weights are most of its text. Compilers turn these loops of a fixed length into
+  // vector code.
+  constexpr size_t kStep = 64;
+  std::array<uint8_t, kStep> wrong = {};
+  const auto decode = [&](const char* from, uint8_t* to) {
+    std::array<uint8_t, kStep> values;
+    for (size_t i = 0; i < kStep; ++i) {
+      const auto digit = static_cast<uint8_t>(from[i] - '0');
+      const auto letter = static_cast<uint8_t>((from[i] | 32) - 'a');
+      wrong[i] |= static_cast<uint8_t>(digit > 9) & static_cast<uint8_t>(letter > 5);
+      values[i] = digit <= 9 ? digit : letter + 10;
+    }
+    for (size_t i = 0; i < kStep / 2; ++i) to[i] = values[2 * i] << 4 | values[2 * i + 1];
+  };
+  for (; digits.size() >= kStep; digits.remove_prefix(kStep), bytes += kStep / 2)
+    decode(digits.data(), bytes);
+  unsigned all_digits = 0;
+  for (size_t i = 0; i < digits.size() / 2; ++i) {
+    const unsigned high = kHexValues[static_cast<uint8_t>(digits[2 * i])];
+    const unsigned low = kHexValues[static_cast<uint8_t>(digits[2 * i + 1])];
+    all_digits |= high | low;
+    bytes[i] = high << 4 | low;
+  }
+  return all_digits <= 15 && wrong == decltype(wrong)();
+}
+
 void Cursor::SkipBlanksAndComments() {
   while (true) {
     while (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t') ++at_;
@@ -33,8 +60,7 @@ std::string_view Cursor::ReadWord(std::string_view what) {
 
 std::string_view Cursor::ReadSigilName() {
   const char* const begin = at_;
-  const char* end = begin + 1;
-  while (IsWordByte(*end) || (*end == '-' && end[1] != '>')) ++end;
+  const char* const end = EndOfSigilName(begin);
   if (end == begin + 1) Fail("a name");
   MoveTo(end);
   return {begin, end};

@@ -26,6 +26,13 @@ inline constexpr auto kIsWordByte = [] {
 }();
 inline bool IsWordByte(char byte) { return kIsWordByte[static_cast<uint8_t>(byte)]; }
 
+// Of a name that starts with a sigil, such as `%` or `#`.
+inline const char* EndOfSigilName(const char* sigil) {
+  const char* end = sigil + 1;
+  while (IsWordByte(*end) || (*end == '-' && end[1] != '>')) ++end;
+  return end;
+}
+
 // From 0 to 15, or more for any other byte.
 inline constexpr auto kHexValues = [] {
   std::array<uint8_t, 256> table = {};
@@ -46,31 +53,35 @@ class Cursor {
   char Peek() const { return *at_; }
   bool AtEnd() const { return rest().empty(); }
   // Ends a token there.
-  void MoveTo(const char* to) {
+  [[gnu::always_inline]] void MoveTo(const char* to) {
     token_end_ = to;
     while (*to == ' ') ++to;
     at_ = to;
     if (*to == '\n' || *to == '/' || *to == '\r' || *to == '\t') SkipBlanksAndComments();
   }
 
-  bool Take(char token) {
+  [[gnu::always_inline]] bool Take(char token) {
     if (*at_ != token) return false;
     MoveTo(at_ + 1);
     return true;
   }
-  bool Take(std::string_view token) {
-    if (!rest().starts_with(token)) return false;
+  [[gnu::always_inline]] bool At(std::string_view token) const {
+    // Unlike starts_with, this becomes one comparison where the token is a literal.
+    return rest().size() >= token.size() && std::memcmp(at_, token.data(), token.size()) == 0;
+  }
+  [[gnu::always_inline]] bool Take(std::string_view token) {
+    if (!At(token)) return false;
     MoveTo(at_ + token.size());
     return true;
   }
-  bool AtWord(std::string_view word) const {
-    return rest().starts_with(word) && !IsWordByte(at_[word.size()]);
+  [[gnu::always_inline]] bool AtWord(std::string_view word) const {
+    return At(word) && !IsWordByte(at_[word.size()]);
   }
-  bool TakeWord(std::string_view word) { return AtWord(word) && Take(word); }
-  void Expect(char token) {
+  [[gnu::always_inline]] bool TakeWord(std::string_view word) { return AtWord(word) && Take(word); }
+  [[gnu::always_inline]] void Expect(char token) {
     if (!Take(token)) FailOnToken({&token, 1});
   }
-  void Expect(std::string_view token) {
+  [[gnu::always_inline]] void Expect(std::string_view token) {
     if (!Take(token)) FailOnToken(token);
   }
 
@@ -119,6 +130,9 @@ class Cursor {
   const char* token_end_ = nullptr;
   bool hides_spans_ = false;
 };
+
+// Two digits for each byte. False if one is no hex digit.
+bool DecodeHex(std::string_view digits, uint8_t* bytes);
 
 // Past the closing quote of the string that starts at `quote`, or else the end of its line.
 const char* SkipString(const char* quote);

@@ -94,14 +94,8 @@ std::span<const uint8_t> ValueReader::ReadHexString() {
   const std::string_view text = in.ReadString(tree_.arena);
   const size_t count = text.size() / 2 - (text.size() >= 2 ? 1 : 0);
   auto* const bytes = tree_.store.Allocate<uint8_t>(count);
-  unsigned all_digits = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const unsigned high = kHexValues[static_cast<uint8_t>(text[2 * i + 2])];
-    const unsigned low = kHexValues[static_cast<uint8_t>(text[2 * i + 3])];
-    all_digits |= high | low;
-    bytes[i] = high << 4 | low;
-  }
-  if (!text.starts_with("0x") || text.size() % 2 != 0 || all_digits > 15)
+  const bool is_hex = count == 0 || DecodeHex(text.substr(2, 2 * count), bytes);
+  if (!text.starts_with("0x") || text.size() % 2 != 0 || !is_hex)
     Refuse("syntax"_code, quote, "this string must be `0x` and then pairs of hex digits");
   return {bytes, count};
 }

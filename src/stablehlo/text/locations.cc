@@ -18,7 +18,7 @@ Location ValueReader::ReadNewLocation() {
   Location location;
   if (in.Peek() == '"') {
     location.text = in.ReadString(tree_.store);
-    location.kind = in.Take(':') ? Location::Kind::kFile : Location::Kind::kName;
+    location.kind = in.Take(':') ? Location::Kind::kFile : Location::KindOfName(location.text);
     if (location.kind == Location::Kind::kFile) {
       ReadFilePosition(location);
     } else if (in.Take('(')) {
@@ -55,8 +55,8 @@ void ValueReader::ReadFilePosition(Location& location) {
 }
 
 // Most aliases are defined after the module that uses them, so a use leaves a place to fill in.
-Location& ValueReader::UseLocationAlias(std::string_view name) {
-  LocationAlias& alias = locations_[name];
+Location& ValueReader::PlaceOf(LocationAlias& alias) {
+  has_unplaced_alias_ = true;
   if (alias.location == nullptr || alias.module != module_count_) {
     const Location earlier = alias.location != nullptr ? *alias.location : Location();
     alias = {std::construct_at(tree_.arena.Allocate<Location>(1), earlier), module_count_};
@@ -64,13 +64,24 @@ Location& ValueReader::UseLocationAlias(std::string_view name) {
   return *alias.location;
 }
 
+bool ValueReader::DefinePlacedAlias(std::vector<bool>& is_defined) {
+  if (in.Peek() != '#') return false;
+  const size_t place = PlaceNumber(in.ReadSigilName());
+  if (place >= places_.size() || is_defined[place] || !in.Take('=') || !in.Take("loc("))
+    return false;
+  is_defined[place] = true;
+  places_[place] = ReadNewLocation();
+  return in.Take(')');
+}
+
 void ValueReader::DefineLocationAlias(std::string_view name) {
   const Location location = ReadNewLocation();
   in.Expect(')');
   // A second definition belongs to the next module.
-  if (locations_[name].is_defined) locations_[name] = {};
-  UseLocationAlias(name) = location;
-  locations_[name].is_defined = true;
+  LocationAlias& alias = locations_[name];
+  if (alias.is_defined) alias = {};
+  PlaceOf(alias) = location;
+  alias.is_defined = true;
 }
 
 }  // namespace hlotool::mlir

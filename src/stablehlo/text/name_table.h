@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -8,38 +9,65 @@
 
 namespace hlotool::mlir {
 
-// A value for each name. Nearly all are numbered, as `%12` and `#loc12` are, and need no hashing.
+// Nearly every name is a short stem and a number, as `%12`, `%cst_3` and `#loc12` are.
+struct NameParts {
+  uint64_t stem = 0;         // Its bytes, without the sigil.
+  size_t number = SIZE_MAX;  // 0 if it has none, or else one more than it. SIZE_MAX if the name has
+                             // another form.
+};
+
+constexpr NameParts SplitName(std::string_view name) {
+  constexpr size_t kMostDigits = 9;
+  NameParts split = {0, 0};
+  size_t at = 1;
+  for (; at < name.size() && !IsDigit(name[at]); ++at)
+    split.stem = split.stem << 8 | static_cast<uint8_t>(name[at]);
+  const size_t digits = name.size() - at;
+  if (at > 1 + sizeof split.stem || digits > kMostDigits || (digits > 1 && name[at] == '0'))
+    return {};
+  for (; at < name.size(); ++at) {
+    if (!IsDigit(name[at])) return {};
+    split.number = split.number * 10 + (name[at] - '0');
+  }
+  split.number += digits > 0 ? 1 : 0;
+  return split;
+}
+
+// A value for each name with one sigil. Those of the first few stems need no hashing.
 template <class Value>
 class NameTable {
  public:
-  // `prefix` has under 8 bytes. Numbers from `limit` on are hashed, so that a short text cannot ask
-  // for a long table.
-  NameTable(std::string_view prefix, size_t limit) : prefix_(prefix), limit_(limit) {}
+  // Numbers from `limit` on are hashed, so that a short text cannot ask for a long table.
+  explicit NameTable(size_t limit) : limit_(limit) {}
 
   // The reference lasts until the next call.
-  Value& operator[](std::string_view name) {
-    constexpr size_t kMostDigits = 9;
-    const size_t digits = name.size() - prefix_.size();
-    if (name.size() < prefix_.size() ||
-        PackShort(name.substr(0, prefix_.size())) != PackShort(prefix_) || digits == 0 ||
-        digits > kMostDigits || (digits > 1 && name[prefix_.size()] == '0'))
-      return Hashed(name);
-    size_t number = 0;
-    for (const char byte : name.substr(prefix_.size())) {
-      if (!IsDigit(byte)) return Hashed(name);
-      number = number * 10 + (byte - '0');
+  [[gnu::always_inline]] Value& operator[](std::string_view name) {
+    const NameParts split = SplitName(name);
+    for (Series& series : series_) {
+      if (series.stem == split.stem && split.number < series.values.size())
+        return series.values[split.number];
     }
-    if (number >= limit_) return Hashed(name);
-    if (number >= numbered_.size()) numbered_.resize(number + 1 + number / 2);
-    return numbered_[number];
+    return Beyond(name, split);
   }
 
  private:
-  Value& Hashed(std::string_view name) { return named_.Insert(name, Value()).first; }
+  struct Series {
+    uint64_t stem = 0;
+    std::vector<Value> values;  // Empty if the stem is yet to be chosen.
+  };
 
-  std::string_view prefix_;
+  [[gnu::noinline]] Value& Beyond(std::string_view name, NameParts split) {
+    for (Series& series : series_) {
+      if (split.number >= limit_ || (!series.values.empty() && series.stem != split.stem)) continue;
+      series.stem = split.stem;
+      series.values.resize(std::min(2 * split.number + 1, limit_));
+      return series.values[split.number];
+    }
+    return named_.Insert(name, Value()).first;
+  }
+
   size_t limit_;
-  std::vector<Value> numbered_;
+  std::array<Series, 6> series_;
   TextMap<Value> named_;
 };
 

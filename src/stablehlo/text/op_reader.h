@@ -1,11 +1,16 @@
 // MLIR's text to a tree of ops.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
+#include <array>
+#include <bit>
 #include <deque>
 #include <string_view>
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "stablehlo/text/location_block.h"
 #include "stablehlo/text/value_reader.h"
 
 namespace hlotool::mlir {
@@ -18,10 +23,16 @@ class OpReader {
         diagnostics_(diagnostics),
         values_(tree, text, offset),
         in_(values_.in),
-        names_("%", text.size() / 8),
-        spare_results_(text.size()) {}
+        names_(text.size() / 32),
+        precedents_(std::bit_ceil(std::min<size_t>(text.size() / 64 + 1, 8192))),
+        spare_results_(text.size()) {
+    tree.ExpectValues(std::min<size_t>(text.size() / 100, 1 << 17));
+  }
 
   void ReadFile();
+  // The quick way, for a text of one module between the lines of `block`. If it turns out to be
+  // another, this returns false, and the tree and the diagnostics are of no use.
+  bool ReadModuleBeside(LocationBlock& block);
 
  private:
   struct Definition {
@@ -35,6 +46,8 @@ class OpReader {
     const Type* type = nullptr;
     Argument details;
   };
+
+  using NamedArguments = absl::InlinedVector<NamedArgument, 3>;
 
   struct ResultName {
     std::string_view name;
@@ -55,7 +68,47 @@ class OpReader {
     bool has_lost_operand = false;
   };
 
+  // A line that the grammar has read. What it points to follows it in memory.
+  struct Precedent {
+    Precedent* next = nullptr;  // That of the line after it, the last time.
+    std::string_view head;
+    std::string_view tail;
+    TypeList types;  // Of the operands, and then of the result.
+    Fields fields;
+    const OpName* name = nullptr;
+    const Location* location = nullptr;
+    Span shape;
+    Span opcode;
+    uint32_t head_offset = 0;
+    uint32_t tail_offset = 0;
+    uint32_t aliases = 0;
+    bool has_alias = false;
+  };
+
+  // `result = head%a, %b tail loc(#alias)`.
+  struct Line {
+    static constexpr size_t kMostOperands = 8;
+
+    std::string_view result;
+    std::string_view head;
+    std::string_view tail;
+    std::string_view alias;
+    const char* end = nullptr;
+    size_t operand_count = 0;
+    std::array<ValueId, kMostOperands> operands;
+    std::array<Span, kMostOperands> operand_spans;
+  };
+
+  // repeated_lines.cc. These two return whether they could.
+  bool TakeApart(Line& line);
+  bool RepeatLine(const Line& line, Region& region);
+  bool Fits(const Line& line, const Precedent* precedent) const;
+  Precedent*& SlotFor(const Line& line);
+  void Follow(Precedent* precedent);
+  void RememberLine(const Line& line, const Op& op);
+
   // ops.cc
+  void ReadOpOrRepeat(Region& region);
   void ReadOpOrRecover(Region& region);
   void ReadOp(Draft& draft);
   void ReadResultNames(Draft& draft);
@@ -66,8 +119,8 @@ class OpReader {
   void CheckOperandTypes(const Draft& draft, TypeList written);
   void AddToRegion(Draft& draft, Region& region);
   NamedArgument ReadArgument();
-  void ReadArguments(std::vector<NamedArgument>& arguments);
-  Region ReadRegion(std::vector<NamedArgument> arguments = {});
+  void ReadArguments(NamedArguments& arguments);
+  Region ReadRegion(NamedArguments arguments = {});
   void Define(std::string_view name, ValueRange values);
   void Report(const Diagnostic& diagnostic);
   void SkipOp(const char* begin);
@@ -96,8 +149,10 @@ class OpReader {
   ValueReader values_;
   Cursor& in_;
   NameTable<Definition> names_;
+  std::vector<Precedent*> precedents_;  // A newer line pushes out an older one.
+  Precedent* last_precedent_ = nullptr;
   size_t spare_results_;  // Each needs a type, so a text cannot have more of them than bytes.
-  std::vector<bool> open_scopes_ = {false, true};  // By number. Scope 0 is that of no definition.
+  std::vector<uint8_t> open_scopes_ = {0, 1};  // By number. Scope 0 is that of no definition.
   uint32_t scope_ = 1;
   std::deque<Draft> drafts_;
   bool has_reported_end_ = false;

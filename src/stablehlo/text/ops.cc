@@ -11,9 +11,8 @@ void OpReader::ReadFile() {
   const OpName& module_name = tree_.NameOf("builtin.module");
   while (!in_.AtEnd()) {
     const char* const begin = in_.here();
-    const bool is_resources = in_.rest().starts_with("{-#");
-    if (in_.AtWord("module") || in_.AtWord("builtin.module") ||
-        in_.rest().starts_with("\"builtin.module\"")) {
+    const bool is_resources = in_.At("{-#");
+    if (in_.AtWord("module") || in_.AtWord("builtin.module") || in_.At("\"builtin.module\"")) {
       values_.StartModule();
       Region holder;
       ReadOpOrRecover(holder);
@@ -37,6 +36,16 @@ void OpReader::ReadFile() {
   if (!has_function && !tree_.modules.empty()) return;
   const Op module = {.name = &module_name, .regions = tree_.arena.KeepAll<Region>({&loose, 1})};
   tree_.modules.push_back(tree_.arena.Keep(module));
+}
+
+bool OpReader::ReadModuleBeside(LocationBlock& block) {
+  tree_.NameOf("builtin.module");
+  values_.UsePlaces(block.places());
+  Region holder;
+  if (in_.AtWord("module")) ReadOpOrRecover(holder);
+  tree_.modules.push_back(holder.first);
+  return block.Finish(in_.here()) && holder.first != nullptr && !values_.has_unplaced_alias() &&
+         !diagnostics_.has_errors();
 }
 
 void OpReader::Report(const Diagnostic& diagnostic) {
@@ -70,6 +79,15 @@ void OpReader::SkipOp(const char* begin) {
     }
   }
   in_.MoveTo(end);
+}
+
+void OpReader::ReadOpOrRepeat(Region& region) {
+  Line line;
+  if (!TakeApart(line)) return ReadOpOrRecover(region);
+  if (RepeatLine(line, region)) return;
+  const size_t errors = diagnostics_.error_count();
+  ReadOpOrRecover(region);
+  if (diagnostics_.error_count() == errors) RememberLine(line, *region.last);
 }
 
 void OpReader::ReadOpOrRecover(Region& region) {
@@ -180,7 +198,7 @@ void OpReader::ReadOperand(Draft& draft) {
   const auto index = static_cast<uint64_t>(in_.Take('#') ? in_.ReadInteger() : 0);
   const Span span = in_.SpanFrom(name.data());
   Definition& definition = names_[name];
-  if (!open_scopes_[definition.scope]) {
+  if (open_scopes_[definition.scope] == 0) {
     diagnostics_.Error("undefined-name"_code, span, "no value named `{}` is defined before this",
                        name);
     const Type* const unknown = nullptr;
@@ -220,12 +238,12 @@ OpReader::NamedArgument OpReader::ReadArgument() {
   return argument;
 }
 
-void OpReader::ReadArguments(std::vector<NamedArgument>& arguments) {
+void OpReader::ReadArguments(NamedArguments& arguments) {
   in_.Expect('(');
   in_.ReadList(')', [&] { arguments.push_back(ReadArgument()); });
 }
 
-Region OpReader::ReadRegion(std::vector<NamedArgument> arguments) {
+Region OpReader::ReadRegion(NamedArguments arguments) {
   const Nesting nesting(values_.depth, in_.NextSpan());
   in_.Expect('{');
   if (in_.Peek() == '^') {
@@ -234,24 +252,24 @@ Region OpReader::ReadRegion(std::vector<NamedArgument> arguments) {
     in_.Expect(':');
   }
   const uint32_t outer = std::exchange(scope_, open_scopes_.size());
-  open_scopes_.push_back(true);
+  open_scopes_.push_back(1);
   const uint32_t first = tree_.value_count();
-  std::vector<Argument> details;
+  absl::InlinedVector<Argument, 4> details;
   for (const NamedArgument& argument : arguments) {
     Define(argument.name, tree_.AddValues({&argument.type, 1}));
     details.push_back(argument.details);
   }
   Region region = tree_.OpenRegion({first, static_cast<uint32_t>(arguments.size())}, details);
-  while (in_.Peek() != '}' && !in_.AtEnd()) ReadOpOrRecover(region);
+  while (in_.Peek() != '}' && !in_.AtEnd()) ReadOpOrRepeat(region);
   tree_.CloseRegion(region);
-  open_scopes_[std::exchange(scope_, outer)] = false;
+  open_scopes_[std::exchange(scope_, outer)] = 0;
   in_.Expect('}');
   return region;
 }
 
 void OpReader::Define(std::string_view name, ValueRange values) {
   Definition& definition = names_[name];
-  if (open_scopes_[definition.scope] && definition.span.known()) {
+  if (open_scopes_[definition.scope] != 0 && definition.span.known()) {
     diagnostics_.Error("redefined-name"_code, in_.SpanOf(name), "`{}` is defined twice", name)
         .Label(definition.span, "first defined here");
   }

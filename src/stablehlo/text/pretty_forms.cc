@@ -62,7 +62,7 @@ void OpReader::ReadUsualForm(Draft& draft) {
     if (first == '%') {
       ReadOperand(draft);
     } else if (first == '(' && has_region && *FindFirstOf<':', ')'>(begin) == ':') {
-      std::vector<NamedArgument> arguments;
+      NamedArguments arguments;
       ReadArguments(arguments);
       draft.regions.push_back(ReadRegion(std::move(arguments)));
     } else if (first == ',' || first == '(' || first == ')') {
@@ -116,7 +116,7 @@ void OpReader::ReadKeywordItem(Draft& draft, std::string_view keyword) {
   if (!in_.Take('=')) {
     if (keyword == "attributes") return values_.ReadDictionary(draft.fields);
     if (keyword == "inits") return add("input_count", tree_.Integer(std::ssize(draft.operands)));
-    return ReadPlacedItem(draft, keyword.data(), tree_.Text(Node::Kind::kWord, keyword));
+    return ReadPlacedItem(draft, keyword.data(), tree_.Word(Node::Kind::kWord, keyword));
   }
   if (const OpRow* row = draft.op.name->row) {
     for (const AttrRow& attr : row->attrs) {

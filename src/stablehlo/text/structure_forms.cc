@@ -1,4 +1,5 @@
 // The ops whose pretty form is all their own.
+#include <algorithm>
 #include <utility>
 
 #include "stablehlo/text/op_reader.h"
@@ -14,37 +15,39 @@ void OpReader::ReadModule(Draft& draft) {
 void OpReader::ReadFunction(Draft& draft) {
   if (in_.Peek() != '@') {
     const std::string_view visibility = in_.ReadWord("`@` and the function's name");
-    draft.fields.push_back({"sym_visibility", tree_.Text(Node::Kind::kString, visibility)});
+    draft.fields.push_back({"sym_visibility", tree_.Word(Node::Kind::kString, visibility)});
   }
   const char* const name = in_.here();
   if (in_.Peek() != '@') in_.Fail("`@` and the function's name");
   draft.fields.push_back({"sym_name", values_.ReadAttribute()});
   draft.op.spans.name = in_.SpanFrom(name);
 
-  std::vector<NamedArgument> arguments;
+  NamedArguments arguments;
   in_.Expect('(');
   // A function that is only declared has types without names.
   in_.ReadList(')', [&] {
     arguments.push_back(in_.Peek() == '%' ? ReadArgument()
                                           : NamedArgument{.type = values_.ReadType()});
   });
-  std::vector<const Type*> inputs;
+  absl::InlinedVector<const Type*, 4> inputs;
   for (const NamedArgument& argument : arguments) inputs.push_back(argument.type);
-  std::vector<const Type*> outputs;
-  std::vector<Field> output_attributes;
+  absl::InlinedVector<const Type*, 4> outputs;
+  absl::InlinedVector<Field, 4> output_attributes;
   if (in_.Take("->")) {
     const char* const begin = in_.here();
     const auto read_output = [&] {
       outputs.push_back(values_.ReadType());
       output_attributes.push_back(
-          {.value = in_.Peek() == '{' ? values_.ReadAttribute() : tree_.Keep({})});
+          {.value = in_.Peek() == '{' ? values_.ReadAttribute() : tree_.Unit()});
     };
     in_.Take('(') ? in_.ReadList(')', read_output) : outputs.push_back(values_.ReadType());
     draft.op.spans.shape = in_.SpanFrom(begin);
   }
   const Node type = {.kind = Node::Kind::kType, .type = tree_.types.Function(inputs, outputs)};
   draft.fields.push_back({"function_type", tree_.Keep(type)});
-  draft.fields.push_back({"res_attrs", tree_.Group(Node::Kind::kList, output_attributes)});
+  if (std::ranges::any_of(output_attributes,
+                          [&](const Field& one) { return one.value != tree_.Unit(); }))
+    draft.fields.push_back({"res_attrs", tree_.Group(Node::Kind::kList, output_attributes)});
   ReadOptionalAttributes(draft);
   if (in_.Peek() != '{') return;
   for (const NamedArgument& argument : arguments) {
@@ -81,7 +84,7 @@ void OpReader::ReadConstant(Draft& draft) {
 
 // `(%i = %first) : type attributes {...} cond {...} do {...}`.
 void OpReader::ReadWhile(Draft& draft) {
-  std::vector<NamedArgument> state;
+  NamedArguments state;
   in_.Expect('(');
   in_.ReadList(')', [&] {
     if (in_.Peek() != '%') in_.Fail("the name of a loop variable");
@@ -116,6 +119,7 @@ void OpReader::ReadReduce(Draft& draft) {
   }
   // Both operands and arguments are written in pairs, and listed with all the first ones first.
   const auto unzip = [](auto& pairs) {
+    if (pairs.size() <= 2) return;
     const auto zipped = pairs;
     for (size_t i = 0; i < zipped.size(); ++i)
       pairs[i / 2 + i % 2 * (zipped.size() / 2)] = zipped[i];
@@ -131,7 +135,7 @@ void OpReader::ReadReduce(Draft& draft) {
   ReadFunctionalType(draft);
   if (!applied.empty()) return draft.regions.push_back(ApplyingRegion(draft, applied));
   in_.Expect("reducer");
-  std::vector<NamedArgument> arguments;
+  NamedArguments arguments;
   while (in_.Peek() == '(') ReadArguments(arguments);
   if (arguments.size() % 2 != 0) in_.Fail("arguments in pairs");
   unzip(arguments);

@@ -16,7 +16,7 @@ std::string_view BuiltinNameOf(std::string_view written) {
 
 const Type* ValueReader::ReadType() {
   const char* const begin = in.here();
-  if (!in.rest().starts_with("tensor<")) return ReadNewType();
+  if (!in.At("tensor<")) return ReadNewType();
   const char* const close = FindFirstOf<'>'>(begin);
   const std::string_view text(begin, close);
   if (const Type* const* known = known_types_.Find(text); known != nullptr && *close == '>') {

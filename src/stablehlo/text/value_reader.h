@@ -15,7 +15,7 @@ namespace hlotool::mlir {
 class ValueReader {
  public:
   ValueReader(Tree& tree, std::string_view text, size_t offset)
-      : in(text, offset), tree_(tree), locations_("#loc", text.size() / 8) {}
+      : in(text, offset), tree_(tree), locations_(text.size() / 8) {}
 
   // types.cc
   const Type* ReadType();
@@ -46,7 +46,21 @@ class ValueReader {
     return in.Take("loc(") ? ReadLocationAndClose() : nullptr;
   }
   // The aliases of locations start afresh with each module of a file.
-  void StartModule() { ++module_count_; }
+  void StartModule() {
+    ++module_count_;
+    ++alias_changes_;
+  }
+  Location& UseLocationAlias(std::string_view name) {
+    const size_t place = PlaceNumber(name);
+    return place < places_.size() ? places_[place] : PlaceOf(locations_[name]);
+  }
+  // For a LocationBlock, which has a place for each alias.
+  void UsePlaces(std::span<Location> places) { places_ = places; }
+  bool has_unplaced_alias() const { return has_unplaced_alias_; }
+  // False if what follows is no first definition of an alias that has a place.
+  bool DefinePlacedAlias(std::vector<bool>& is_defined);
+  // While this stays the same, so does what a text means.
+  uint32_t alias_changes() const { return alias_changes_; }
 
   // elements.cc. `{-# ... #-}`, which holds the bytes of the `dense_resource`s before it.
   void ReadResources();
@@ -85,7 +99,11 @@ class ValueReader {
   const Location* ReadLocation();
   Location ReadNewLocation();
   void ReadFilePosition(Location& location);
-  Location& UseLocationAlias(std::string_view name);
+  Location& PlaceOf(LocationAlias& alias);
+  static size_t PlaceNumber(std::string_view name) {
+    const auto [stem, number] = SplitName(name);
+    return stem == SplitName("#loc").stem ? number : SIZE_MAX;
+  }
   void DefineLocationAlias(std::string_view name);
 
   Tree& tree_;
@@ -95,7 +113,10 @@ class ValueReader {
   TextMap<const Type*> type_aliases_;
   TextMap<const Node*> attribute_aliases_;
   NameTable<LocationAlias> locations_;
+  std::span<Location> places_;
+  bool has_unplaced_alias_ = false;
   uint32_t module_count_ = 0;
+  uint32_t alias_changes_ = 0;
   TextMap<std::vector<Node*>> resource_users_;
 };
 

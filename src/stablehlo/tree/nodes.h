@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/span.h"
+#include "ir/attribute_values.h"
 #include "ir/metadata.h"
 #include "ir/mlir_names.h"
 #include "stablehlo/tree/types.h"
@@ -24,7 +25,12 @@ using Fields = std::span<const Field>;
 
 // Where an op came from in the user's program.
 struct Location {
-  enum class Kind : uint8_t { kUnknown, kFile, kName, kCall, kFused };
+  enum class Kind : uint8_t { kUnknown, kFile, kName, kOpType, kCall, kFused };
+
+  // JAX marks the type of an op with a colon. The readers tell this, as they have the text at hand.
+  static Kind KindOfName(std::string_view name) {
+    return name.ends_with(':') ? Kind::kOpType : Kind::kName;
+  }
 
   Kind kind = Kind::kUnknown;
   // What the importer with this stamp has made of it.
@@ -78,8 +84,10 @@ struct Node {
   const Location* location = nullptr;
   std::span<const int64_t> integers;
   Fields fields;
-  std::span<const uint8_t> bytes;         // As in a Literal.
-  mutable const Dims* as_dims = nullptr;  // Kept by the importer, since many ops share a node.
+  std::span<const uint8_t> bytes;  // As in a Literal.
+  // Kept by the importer, since many ops share a node.
+  mutable const Dims* as_dims = nullptr;
+  mutable const ReplicaGroups* as_groups = nullptr;
 
   bool is_text() const {
     return kind == Kind::kString || kind == Kind::kSymbol || kind == Kind::kWord;

@@ -6,13 +6,6 @@
 
 namespace hlotool::mlir {
 
-ValueRange Tree::AddValues(TypeList value_types) {
-  const ValueRange range = {static_cast<uint32_t>(values_.size()),
-                            static_cast<uint32_t>(value_types.size())};
-  for (const Type* type : value_types) values_.push_back(type);
-  return range;
-}
-
 const OpName& Tree::NameOf(std::string_view written) {
   if (const OpName* const* known = names_.Find(written)) return **known;
   OpName name = {.written = store.KeepText(written)};
@@ -53,15 +46,9 @@ Region Tree::OpenRegion(ValueRange arguments, std::span<const Argument> details)
   return {arguments, arena.KeepAll(details), nullptr, nullptr, next_caller, next_caller};
 }
 
-Op& Tree::AddOp(Region& region, const Op& op) {
-  Op* const kept = std::construct_at(arena.Allocate<Op>(1), op);
-  // Only this function changes an op that is in a region, and it made them all.
-  (region.last != nullptr ? const_cast<Op*>(region.last)->next : region.first) = kept;
-  region.last = kept;
-  const Role role = op.role();
-  if (role == Role::kCall || role == Role::kComposite || role == Role::kCustomCall)
-    callers.push_back(kept);
-  return *kept;
+const Node* Tree::Word(Node::Kind kind, std::string_view text) {
+  const Node*& known = words_.Insert(text, nullptr).first;
+  return known != nullptr && known->kind == kind ? known : known = Text(kind, text);
 }
 
 Diagnostic DescribeUnknownOp(const Tree& tree, const Op& op) {

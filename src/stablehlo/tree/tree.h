@@ -88,11 +88,20 @@ class Tree {
   // Null for a value whose op could not be read.
   const Type* TypeOf(ValueId id) const { return values_[static_cast<size_t>(id)]; }
   size_t value_count() const { return values_.size(); }
-  ValueRange AddValues(TypeList value_types);
+  ValueRange AddValues(TypeList value_types) {
+    const ValueRange range = {static_cast<uint32_t>(values_.size()),
+                              static_cast<uint32_t>(value_types.size())};
+    for (const Type* type : value_types) values_.push_back(type);
+    return range;
+  }
+  void ExpectValues(size_t count) { values_.reserve(count); }
   const OpName& NameOf(std::string_view written);
   const std::vector<WrittenOp>& written_ops() const { return written_ops_; }
 
   const Node* Keep(const Node& node) { return arena.Keep(node); }
+  const Node* Word(Node::Kind kind,
+                   std::string_view text);  // As Text, but equal ones are one node.
+  const Node* Unit() const { return &unit_; }
   const Node* Integer(int64_t value) {
     return Keep({.kind = Node::Kind::kInteger, .integer = value});
   }
@@ -109,7 +118,13 @@ class Tree {
   // It has no ops yet. `arguments` are the values that were added last.
   Region OpenRegion(ValueRange arguments, std::span<const Argument> details);
   void CloseRegion(Region& region) const { region.end_of_callers = callers.size(); }
-  Op& AddOp(Region& region, const Op& op);
+  Op& AddOp(Region& region, const Op& op) {
+    return Link(region, *std::construct_at(arena.Allocate<Op>(1), op));
+  }
+  // One that is then filled in where it lies.
+  Op& AddOp(Region& region, const OpName* name) {
+    return Link(region, *new (arena.Allocate<Op>(1)) Op{.name = name});
+  }
 
   Store& store;
   Types types;
@@ -120,6 +135,18 @@ class Tree {
   std::string_view producer;  // Of bytecode, such as "StableHLO_v1.9.0".
 
  private:
+  Op& Link(Region& region, Op& op) {
+    // Only this function changes an op that is in a region, and the tree made them all.
+    (region.last != nullptr ? const_cast<Op*>(region.last)->next : region.first) = &op;
+    region.last = &op;
+    const Role role = op.role();
+    if (role == Role::kCall || role == Role::kComposite || role == Role::kCustomCall)
+      callers.push_back(&op);
+    return op;
+  }
+
+  Node unit_;
+  TextMap<const Node*> words_;
   std::vector<const Type*> values_;
   TextMap<const OpName*> names_;
   std::vector<WrittenOp> written_ops_;
