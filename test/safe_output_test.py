@@ -53,7 +53,7 @@ class SafeOutput(ShellTest):
     def test_file_size_limit(self) -> None:
         for command, path in self.writes():
             # probe first writes a module for the compiler.
-            first = r"\S+/probe-1\.hlo" if command.startswith("probe") else rf"{path}(/[\w.-]+)?"
+            first = r"\S+/module-0\.hlo" if command.startswith("probe") else rf"{path}(/[\w.-]+)?"
             self.expect_harmless_failure(
                 f"ulimit -f 0; hlotool {command} {path}", rf"error: cannot write {first}: File too large"
             )

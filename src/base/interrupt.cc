@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <new>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -46,11 +47,26 @@ void OnSignal(int signal) {
   _exit(128 + signal);  // A container's first process does not die of its own signal.
 }
 
+[[noreturn]] void EndWithoutAnswer(std::string_view message) {
+  Cleanup::RunAll();
+  Say(message);
+  _exit(2);
+}
+
+// Abseil's hash tables cannot be destroyed once they have failed to grow, so the stack is not
+// unwound. Only another thread, or a step that must be undone as a whole, gets the exception.
+void OnOutOfMemory() {
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  if (pthread_equal(pthread_self(), main_thread) == 0 || sigismember(&blocked, SIGINT) == 1)
+    throw std::bad_alloc();
+  EndWithoutAnswer("error: out of memory\n");
+}
+
 // A large input is mapped into memory, where the part that someone cuts off can no longer be read.
 void OnLostInput(int /*signal*/) {
-  Cleanup::RunAll();
-  Say("error: an input file was cut short, or became unreadable, while it was in use\n");
-  _exit(2);
+  EndWithoutAnswer(
+      "error: an input file was cut short, or became unreadable, while it was in use\n");
 }
 
 }  // namespace
@@ -58,6 +74,7 @@ void OnLostInput(int /*signal*/) {
 void HandleInterrupts() {
   std::signal(SIGBUS, OnLostInput);
   main_thread = pthread_self();
+  std::set_new_handler(OnOutOfMemory);
   struct sigaction action {};
   action.sa_handler = OnSignal;
   action.sa_mask = Signals();

@@ -7,7 +7,8 @@
 namespace hlotool {
 
 // From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE run every live Cleanup, and then end the process
-// as they would have. All but SIGPIPE say so on stderr.
+// as they would have. All but SIGPIPE say so on stderr. So does running out of memory, with
+// status 2.
 void HandleInterrupts();
 
 // Those signals wait until this scope ends.

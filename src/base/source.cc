@@ -61,13 +61,15 @@ uint32_t SourceFile::OriginalOffset(uint32_t offset) const {
 }
 
 void SourceFile::Reserve(size_t capacity) {
-  auto grown = std::make_unique_for_overwrite<char[]>(capacity + kScanPadding);
-  std::copy_n(bytes_.get(), size_, grown.get());
-  bytes_ = {grown.release(), Release{0}};
+  // Not `new`, whose failure ends the process: ReadAll has more to say.
+  auto* const grown = static_cast<char*>(std::malloc(capacity + kScanPadding));
+  if (grown == nullptr) throw std::bad_alloc();
+  std::copy_n(bytes_.get(), size_, grown);
+  bytes_ = {grown, Release{0}};
 }
 
 void SourceFile::Release::operator()(char* bytes) const {
-  if (mapped == 0) return std::default_delete<char[]>()(bytes);
+  if (mapped == 0) return std::free(bytes);
   munmap(bytes, mapped);
 }
 

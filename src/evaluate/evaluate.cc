@@ -1,5 +1,6 @@
 #include "evaluate/evaluate.h"
 
+#include <ranges>
 #include <utility>
 
 #include "base/failure.h"
@@ -31,6 +32,22 @@ Value Assemble(const Shape& shape, std::vector<Tensor>::iterator& next) {
   std::vector<Value> elements;
   for (const Shape* element : shape.elements) elements.push_back(Assemble(*element, next));
   return Value::Tuple(std::move(elements));
+}
+
+// The interpreter runs only what the result depends on.
+bool ResultNeedsCollective(const Module& module) {
+  std::vector<bool> is_needed(module.instructions().size());
+  is_needed[Index(module[module.entry].root)] = true;
+  for (const Computation& computation : std::views::reverse(module.computations())) {
+    for (const InstId id : std::views::reverse(computation.instructions)) {
+      if (!is_needed[Index(id)]) continue;
+      if (IsCollective(module[id])) return true;
+      for (const InstId operand : module[id].operands) is_needed[Index(operand)] = true;
+      module[id].ForEachCallee(
+          [&](CompId callee) { is_needed[Index(module[callee].root)] = true; });
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -66,10 +83,11 @@ void RequireFewDevices(DeviceCounts counts) {
 }
 
 Spread SpreadOf(const Module& module) {
-  Spread spread = {CountDevices(module)};
+  Spread spread = {DeclaredDevices(module)};
+  spread.has_collectives = ResultNeedsCollective(module);
+  if (spread.has_collectives) spread.counts = CountDevices(module);
   bool asks_for_id = false;
   for (const Instruction& inst : module.instructions()) {
-    spread.has_collectives |= IsCollective(inst);
     asks_for_id |= inst.opcode == Opcode::kPartitionId || inst.opcode == Opcode::kReplicaId;
     if (EdgeOf(inst) == RegionEdge::kNone) continue;
     spread.has_manual_regions = true;

@@ -32,8 +32,13 @@ GroupMode GroupModeOf(const Instruction& collective) {
   return could_be_global ? GroupMode::kCrossReplicaAndPartition : GroupMode::kCrossPartition;
 }
 
+DeviceCounts DeclaredDevices(const Module& module) {
+  return {std::max<int64_t>(module.header.replica_count, 1),
+          std::max<int64_t>(module.header.num_partitions, 1)};
+}
+
 DeviceCounts CountDevices(const Module& module) {
-  DeviceCounts counts = {module.header.replica_count, module.header.num_partitions};
+  DeviceCounts counts = DeclaredDevices(module);
   int64_t devices = 1;
   for (const Instruction& inst : module.instructions()) {
     if (!IsCollective(inst)) continue;

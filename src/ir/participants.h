@@ -14,6 +14,9 @@ struct DeviceCounts {
   int64_t total() const { return replicas * partitions; }
 };
 
+// What the module's header says, but at least one of each.
+DeviceCounts DeclaredDevices(const Module& module);
+
 // What the ids in its groups or pairs stand for.
 GroupMode GroupModeOf(const Instruction& collective);
 

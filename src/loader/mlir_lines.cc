@@ -24,7 +24,7 @@ size_t FindOpening(std::string_view line) {
     for (const std::string_view opening : kOpenings) first = std::min(first, line.find(opening));
   }
   const size_t definition = line.find(" = loc(");
-  return definition != kAbsent ? std::min(first, line.substr(0, definition).rfind("#loc")) : first;
+  return definition != kAbsent ? std::min(first, line.substr(0, definition).rfind('#')) : first;
 }
 
 bool StartsAsMlirLine(std::string_view message) {
@@ -47,11 +47,9 @@ std::string_view UpToClose(std::string_view line, size_t& open) {
     else if (!in_string && line[i] == '}' && open > 0)
       --open;
   }
-  if (open > 0) return line;
-  return line.substr(
-      0, line.find_last_of(line.find(" loc(") != kAbsent || line.find("-> (") != kAbsent ? "})"
-                                                                                         : "}") +
-             1);
+  const bool ends_in_parentheses = line.find(" loc(") != kAbsent || line.find("-> (") != kAbsent;
+  const size_t last = line.find_last_of(ends_in_parentheses ? "})" : "}");
+  return open > 0 || last == kAbsent ? line : line.substr(0, last + 1);
 }
 
 }  // namespace

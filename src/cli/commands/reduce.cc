@@ -72,7 +72,7 @@ CommandInfo ReduceCommand() {
           .summary = "Shrink a module for as long as a program still shows its fault",
           .example =
               "hlotool reduce model.hlo --fails-with unsupported -o small.hlo -- hlotool "
-              "check-support --backend metal {}",
+              "check-support --backend habana {}",
           .make = MakeCommand<Reduce>};
 }
 

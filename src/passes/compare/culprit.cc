@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <set>
 #include <tuple>
@@ -14,8 +15,11 @@ namespace {
 
 // What stays the same when an array is transposed, broadcast or cut into tiles.
 struct Moments {
-  std::array<double, 4> sums =
-      {};  // Of x, |x| and x * x, and the count of those that are not finite.
+  // Of x, |x| and x * x, and the count of those that are not finite.
+  std::array<double, 4> sums = {};
+  // Errors of either sign cancel in the sums, and a softmax has the same mean whatever goes in.
+  double least = std::numeric_limits<double>::max();
+  double most = std::numeric_limits<double>::lowest();
   double count = 0;
 
   void Add(const Tensor& tensor) {
@@ -26,13 +30,18 @@ struct Moments {
                                               : std::array<double, 4>{0, 0, 0, 1};
       for (size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
       ++count;
+      if (std::isfinite(x))
+        std::tie(least, most) = std::pair(std::min(least, x), std::max(most, x));
     }
   }
   double Mean(size_t i) const { return sums[i] / count; }
   bool IsNear(const Moments& other, double rtol) const {
     const auto gap = [&](size_t i) { return std::abs(Mean(i) - other.Mean(i)); };
-    return gap(0) <= rtol * Mean(1) && gap(1) <= rtol * Mean(1) && gap(2) <= rtol * Mean(2) &&
-           gap(3) <= 1e-9;
+    const auto is_near = [&](double x, double y) {
+      return std::abs(x - y) <= rtol * (std::abs(x) + Mean(1));
+    };
+    return is_near(least, other.least) && is_near(most, other.most) && gap(0) <= rtol * Mean(1) &&
+           gap(1) <= rtol * Mean(1) && gap(2) <= rtol * Mean(2) && gap(3) <= 1e-9;
   }
 };
 
@@ -114,6 +123,25 @@ std::optional<size_t> TwinOf(const Recording& from, size_t step, const Recording
   return twin->second;
 }
 
+// An edit may rename the step that it changes. That one is then found as the operand of a step
+// that has a twin.
+Culprit BackThroughRenamed(const Recording& a, size_t twin, const Recording& b, size_t step,
+                           std::optional<WorstElement> worst, const Tolerance& tolerance) {
+  for (bool has_moved = true; std::exchange(has_moved, false);) {
+    const std::vector<size_t>& own = b.trace.steps()[step].makers;
+    const std::vector<size_t>& other = a.trace.steps()[twin].makers;
+    for (size_t i = 0; own.size() == other.size() && i < own.size() && !has_moved; ++i) {
+      if (own[i] == Trace::kArgument || other[i] == Trace::kArgument || TwinOf(b, own[i], a))
+        continue;
+      auto earlier = WorstIfComparable(a.trace.steps()[other[i]].result,
+                                       b.trace.steps()[own[i]].result, tolerance);
+      has_moved = earlier.has_value();
+      if (has_moved) std::tie(twin, step, worst) = std::tuple(other[i], own[i], std::move(earlier));
+    }
+  }
+  return {1, b.Place(step), a.Place(twin), worst};
+}
+
 std::optional<Culprit> ByName(const Recording& a, const Recording& b, size_t index,
                               const Tolerance& tolerance) {
   size_t twins = 0;
@@ -129,7 +157,7 @@ std::optional<Culprit> ByName(const Recording& a, const Recording& b, size_t ind
     if (are_kept
             ? worst.has_value()
             : !a.moments.at(a.names[*twin]).IsNear(b.moments.at(b.names[step]), tolerance.rtol))
-      return Culprit{1, b.Place(step), a.Place(*twin), worst};
+      return BackThroughRenamed(a, *twin, b, step, worst, tolerance);
   }
   return std::nullopt;
 }
