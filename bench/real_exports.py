@@ -43,11 +43,16 @@ def gpt2_logits(weights: dict[str, Any], tokens: Any) -> Any:
     return jnp.einsum("btd,vd->btv", norm("ln_f", x), weights["wte.weight"])
 
 
-def export_gpt2(folder: Path) -> Exported:
+def gpt2_weights() -> dict[str, Any]:
     from huggingface_hub import hf_hub_download
     from safetensors.numpy import load_file
 
     weights = load_file(hf_hub_download("openai-community/gpt2", "model.safetensors"))
+    return {name: array for name, array in weights.items() if not name.endswith(".attn.bias")}  # Those are masks.
+
+
+def export_gpt2(folder: Path) -> Exported:
+    weights = gpt2_weights()
     model = jax.jit(lambda tokens: gpt2_logits(weights, tokens))
     shape = jax.export.symbolic_shape("batch, length", constraints=["length <= 1024"])
     exported = jax.export.export(model, platforms=["cpu", "tpu"])(jax.ShapeDtypeStruct(shape, jnp.int32))

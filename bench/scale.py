@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Runs each command on extreme modules of two sizes, ten times apart, and fails if CPU time or
-memory grows much faster than the input."""
+memory grows much faster than the input.
+
+The readers of the other forms get the same modules at a tenth of both sizes. Bytecode needs jaxlib."""
 
 from __future__ import annotations
 
 import argparse
-import os
 import shlex
 import subprocess
 import sys
@@ -31,7 +32,14 @@ COMMANDS = [
     "concat {0} --parameter 0 --num-concats {1}",
     # Under this limit the transformer is planned and refused; running it would take hours.
     "run {0} --random-arguments 1 --max-memory 256MiB",
+    "run {0} --random-arguments 1 --max-memory 256MiB --first-nan",
+    "compare {0} {0} --max-memory 256MiB",
+    "parse --to stablehlo {0}",
+    "stats --live-at-peak --collectives --device tpu-v5e {0}",
+    "legalize --backend tenstorrent --partial {0}",
+    "report --backend tpu -o /dev/null {0}",
 ]
+FORMS = ["proto", "pbtxt", "stablehlo", "bytecode"]
 # A larger input falls out of the processor's caches, so ten times the work takes somewhat longer.
 MOST_GROWTH = 25
 LEAST_SECONDS = 0.02
@@ -41,8 +49,8 @@ def entry(lines: list[str]) -> str:
     return "ENTRY main {\n  x0 = f32[4] parameter(0)\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def layers(megabytes: int) -> str:
-    return generate(megabytes * 10**6 // (len(generate(200)) // 200))
+def layers(kilobytes: int) -> str:
+    return generate(kilobytes * 1000 // (len(generate(200)) // 200))
 
 
 def chain(count: int) -> str:
@@ -78,7 +86,7 @@ def errors(count: int) -> str:
 
 
 INPUTS: dict[str, tuple[Callable[[int], str], int]] = {
-    "layers": (layers, 400),
+    "layers": (layers, 400_000),
     "chain": (chain, 10**6),
     "bitcasts": (bitcasts, 10**6),
     "tuple": (wide_tuple, 10**5),
@@ -96,33 +104,58 @@ def measure(command: list[str]) -> tuple[float, float, int]:
     return user + system, kib / 1024, done.returncode
 
 
+def grows_in_step(name: str, label: str, commands: list[list[str]]) -> bool:
+    """Prints the row of a command on a small input and on a large one."""
+    small, large = map(measure, commands)
+    is_good = large[0] <= MOST_GROWTH * max(small[0], LEAST_SECONDS) and large[1] <= MOST_GROWTH * small[1]
+    is_good &= {small[2], large[2]} <= {0, 1, 2}
+    print(
+        f"| {name} | {label} | {large[2]} | {small[0]:.2f}, {large[0]:.2f} | {small[1]:.0f}, {large[1]:.0f} |"
+        + ("" if is_good else " FAILED"),
+        flush=True,
+    )
+    return is_good
+
+
+def convert(hlotool: str, text: str, form: str, path: Path) -> bool:
+    """False if the module cannot be had in that form."""
+    command = [hlotool, "parse", "--to", "stablehlo" if form == "bytecode" else form]
+    done = subprocess.run(command, input=text.encode(), capture_output=True)
+    data = done.stdout
+    if form == "bytecode" and done.returncode == 0:
+        from jaxlib.mlir.dialects import stablehlo
+
+        data = stablehlo.serialize_portable_artifact_str(data.decode(), stablehlo.get_current_version())
+    path.write_bytes(data)
+    return done.returncode == 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="*", default=list(INPUTS), help=f"any of {', '.join(INPUTS)}")
-    parser.add_argument("--hlotool", type=Path, default=ROOT / "build/hlotool")
+    parser.add_argument("--hlotool", default=str(ROOT / "build/hlotool"))
     parser.add_argument("--shrink", type=int, default=1, help="divide both sizes by this")
+    parser.add_argument("--forms", nargs="*", choices=FORMS, default=FORMS)
     args = parser.parse_args()
 
-    failed = False
+    verdicts = []
     print("| Input | Command | Exit | CPU, s | Peak, MiB |\n|---|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        paths = [os.path.join(scratch, name) for name in ("small.hlo", "large.hlo")]
+        paths = [Path(scratch, name) for name in ("small", "large")]
         for name in args.inputs:
             make, size = INPUTS[name]
-            for path, divisor in zip(paths, (10, 1)):
-                Path(path).write_text(make(size // args.shrink // divisor))
+            for path, divisor in zip(paths, (10, 1), strict=True):
+                path.write_text(make(size // args.shrink // divisor))
             counts = "2,1" if make is layers else "2"
             for job in COMMANDS:
-                small, large = (measure([str(args.hlotool), *shlex.split(job.format(p, counts))]) for p in paths)
-                too_fast = large[0] > MOST_GROWTH * max(small[0], LEAST_SECONDS) or large[1] > MOST_GROWTH * small[1]
-                wrong = too_fast or not {small[2], large[2]} <= {0, 1, 2}
-                failed |= wrong
-                print(
-                    f"| {name} | `{job.split('{')[0].strip()}` | {large[2]} | {small[0]:.2f}, {large[0]:.2f} "
-                    f"| {small[1]:.0f}, {large[1]:.0f} |{' FAILED' * wrong}",
-                    flush=True,
-                )
-    return 1 if failed else 0
+                commands = [[args.hlotool, *shlex.split(job.format(path, counts))] for path in paths]
+                verdicts.append(grows_in_step(name, f"`{job.replace(' {0}', '').format('', counts)}`", commands))
+            texts = [make(size // args.shrink // divisor) for divisor in (100, 10)]
+            for form in args.forms:
+                if all(convert(args.hlotool, text, form, path) for text, path in zip(texts, paths, strict=True)):
+                    commands = [[args.hlotool, "verify", str(path)] for path in paths]
+                    verdicts.append(grows_in_step(name, f"`verify`, as {form}", commands))
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include "evaluate/convert.h"
 #include "evaluate/manual_regions.h"
 #include "evaluate/movement.h"
+#include "evaluate/trip_limit.h"
 
 namespace hlotool {
 namespace {
@@ -181,7 +182,7 @@ void Interpreter::EnterCallee(const Instruction& inst, std::span<Value> operands
 
 void Interpreter::TestCondition(Value state) {
   frames_.back().in_condition = true;
-  ++frames_.back().trip;
+  TripLimit::Check(module_, *step().inst, ++frames_.back().trip);
   slot(step().slot) = state;
   Enter(step().inst->Get(attr::kCondition), {&state, 1});
 }

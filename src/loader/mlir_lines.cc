@@ -17,7 +17,15 @@ constexpr std::string_view kOpenings[] = {
     "module @",    "module {",           "module attributes {", "\"builtin.module\"(",
     "func.func @", "func.func public @", "func.func private @", "{-#"};
 
+// As in `#name = ...`, whatever follows, so that a damaged alias is reported and not dropped.
+bool DefinesAlias(std::string_view line) {
+  const size_t space = line.find(' ');
+  return line.starts_with('#') && space != kAbsent && space > 1 && line[1] != '#' &&
+         line.substr(space).starts_with(" =");
+}
+
 size_t FindOpening(std::string_view line) {
+  if (DefinesAlias(line)) return 0;
   size_t first = kAbsent;
   // In a sentence these are followed by more words, and in code by a brace.
   if (line.find('{') != kAbsent) {

@@ -6,6 +6,7 @@
 
 #include "base/failure.h"
 #include "evaluate/sharded_io.h"
+#include "evaluate/trip_limit.h"
 #include "passes/compare/culprit.h"
 #include "passes/compare/made_up.h"
 
@@ -15,6 +16,7 @@ namespace {
 
 constexpr Flavour kFlavours[] = {Flavour::kPositive, Flavour::kSigned, Flavour::kRough,
                                  Flavour::kSigned};
+constexpr int64_t kMostTrips = 100'000;
 
 bool AreIdentical(const Tensors& a, const Tensors& b) {
   return std::ranges::equal(a, b, [](const Tensor& x, const Tensor& y) {
@@ -53,6 +55,7 @@ class Comparer {
     ValueComparison comparison = {.made_up_arguments = options_.given.size() < slots.size(),
                                   .rtol = tolerance_.rtol};
     comparison.ignores_arguments = comparison.made_up_arguments;
+    const TripLimit limit(comparison.made_up_arguments ? kMostTrips : INT64_MAX);
     Tensors first_results;
     std::vector<bool> was_finite;
     for (const Flavour flavour :

@@ -55,8 +55,8 @@ Tensor MadeUpFloats(ElementType type, const Dims& dims, Flavour flavour, std::mt
   Tensor wide =
       Tensor::Uninitialized(IsComplex(type) ? ElementType::kC128 : ElementType::kF64, dims);
   // As a layer's weights are scaled, so that values neither blow up nor die out in a deep model.
-  const double fan_in =
-      dims.size() < 2 || wide.size() == 0 ? 1 : static_cast<double>(wide.size() / dims.back());
+  const int64_t inputs = dims.size() < 2 || wide.size() == 0 ? 1 : wide.size() / dims.back();
+  const auto fan_in = static_cast<double>(inputs);
   const bool is_square = dims.size() >= 2 && dims.back() == dims[dims.size() - 2];
   const int64_t parts = IsComplex(type) ? 2 : 1;
   for (int64_t i = 0; i < wide.size() * parts; ++i) {

@@ -32,7 +32,7 @@ Value Entry(Value lines, Value index) {
 Expanded CholeskyByColumns(const Op& op) {
   const bool is_upper = !op.Get(attr::kLower);
   const Value a = AsMatrices(op[0], is_upper);
-  const Dims dims = a.dims();
+  const Dims& dims = a.dims();
   const auto real_part = [](Value x) { return IsComplex(x.type()) ? Real(x) : x; };
   const Value zero(op.builder, op.builder.Scalar(ComponentType(a.type()), 0));
   const auto last = op.Repeat(dims[1], {a, Broadcast(zero, {dims[0]})}, [&](Value j, Values s) {
@@ -60,7 +60,7 @@ Expanded SolveBySubstitution(const Op& op) {
   const bool is_lower = op.Get(attr::kLower) != transposes;
   const Value a = AsMatrices(mode == TransposeA::kAdjoint ? Conjugate(op[0]) : op[0], transposes);
   const Value b = AsMatrices(op[1], is_right);
-  const Dims dims = b.dims();
+  const Dims& dims = b.dims();
   const auto last = op.Repeat(dims[1], {b, a}, [&](Value trip, Values s) {
     const Value i = is_lower ? trip : dims[1] - 1 - trip;
     const Value column = Line(s[1], 2, i);
