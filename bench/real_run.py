@@ -46,11 +46,17 @@ def xla_seconds(arguments: Any) -> float:
 
 
 def by_batch_and_columns(weights: dict[str, Any]) -> Any:
-    """The batch in four, and each feed-forward layer in two, so that every layer has a collective."""
+    """The batch in eight, and each feed-forward layer in two, so that every layer has a collective."""
     mesh = Mesh(np.reshape(jax.devices(), (DEVICES // 2, 2)), ("data", "model"))
     specs = {"mlp.c_fc.weight": (None, "model"), "mlp.c_fc.bias": ("model",), "mlp.c_proj.weight": ("model",)}
     cuts = {name: NamedSharding(mesh, PartitionSpec(*specs.get(name.split(".", 2)[-1], ()))) for name in weights}
-    return cuts, NamedSharding(mesh, PartitionSpec("data"))
+    return cuts, NamedSharding(mesh, PartitionSpec(("data", "model")))
+
+
+def with_result_by_batch(text: str) -> str:
+    """XLA's text does not say how the result is sharded, and `run` needs that to join it."""
+    end = text.index("\n", text.index("  ROOT ", text.index("\nENTRY ")))
+    return f"{text[:end]}, sharding={{devices=[{DEVICES},1,1]<=[{DEVICES}]}}{text[end:]}"
 
 
 def hlotool_seconds(hlotool: Path, text: str, files: list[Path], logits: Any, runs: int) -> float:
@@ -66,7 +72,7 @@ def hlotool_seconds(hlotool: Path, text: str, files: list[Path], logits: Any, ru
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hlotool", type=Path, default=ROOT / "build/hlotool")
-    parser.add_argument("--length", type=int, default=16, help=f"the tokens in each of {DEVICES} sequences")
+    parser.add_argument("--length", type=int, default=64, help=f"the tokens in each of {DEVICES} sequences")
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
     jax.config.update("jax_num_cpu_devices", DEVICES)
@@ -79,7 +85,7 @@ def main() -> int:
     texts = [
         whole.as_text(),
         whole.compile().as_text(),
-        lower(arguments, by_batch_and_columns(weights)).compile().as_text(),
+        with_result_by_batch(lower(arguments, by_batch_and_columns(weights)).compile().as_text()),
     ]
     with tempfile.TemporaryDirectory() as scratch:
         arrays = jax.tree.leaves(arguments)

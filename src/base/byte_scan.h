@@ -36,10 +36,10 @@ const char* FindFirstOf(const char* from) {
 // A hint that these bytes will soon be read.
 [[gnu::always_inline]] inline void Prefetch(const void* start, size_t bytes) {
   constexpr size_t kCacheLine = 64;
+  // As a number, since it may be past the end of an object.
+  const auto address = reinterpret_cast<uintptr_t>(start);
   for (size_t at = 0; at < bytes; at += kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const void*>(
-        reinterpret_cast<uintptr_t>(start) +
-        at));  // NOLINT(performance-no-int-to-ptr): it may be past the end of an object.
+    __builtin_prefetch(reinterpret_cast<const void*>(address + at));
 }
 
 // How often `first` is followed by `second`.
@@ -50,6 +50,26 @@ Word LoadWord(const char* from) {
   Word word;
   std::memcpy(&word, from, sizeof word);
   return word;
+}
+
+struct ShortNumber {
+  uint32_t value = 0;
+  uint32_t digits = 0;
+};
+
+// The decimal digits at `from`, at most eight. Eight bytes must be readable there.
+[[gnu::always_inline]] inline ShortNumber ReadShortNumber(const char* from) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t kEach = 0x0101010101010101;
+  uint64_t word = LoadWord<uint64_t>(from) ^ kEach * '0';
+  const uint64_t is_above_nine = ((word + kEach * 0x76) | word) & kEach * 0x80;
+  const uint32_t digits = std::countr_zero(is_above_nine) / 8;
+  if (digits == 0) return {};
+  // Each step joins neighbours: to numbers of two digits, of four, and of eight.
+  word <<= 64 - 8 * digits;
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+  return {static_cast<uint32_t>(word * 10000 + (word >> 32)), digits};
 }
 
 // Names and shapes have 8 to 32 bytes, and no two in a row the same number. Four words that overlap

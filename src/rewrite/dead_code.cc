@@ -1,11 +1,25 @@
 #include "rewrite/dead_code.h"
 
+#include <algorithm>
+
 #include "ir/op_roles.h"
 #include "ir/rules/in_flight.h"
 #include "ir/side_effects.h"
 #include "rewrite/rewriter.h"
 
 namespace hlotool {
+namespace {
+
+void Drop(Module& module, const InstList& dead, const std::vector<bool>& is_called) {
+  Rewriter rewriter(module);
+  for (const InstId id : dead) rewriter.Remove(id);
+  for (size_t i = 0; i < is_called.size(); ++i) {
+    if (!is_called[i]) rewriter.Remove(static_cast<CompId>(i));
+  }
+  rewriter.Finish();
+}
+
+}  // namespace
 
 std::vector<bool> CalledFrom(const Module& module, CompId caller) {
   std::vector<bool> is_called(module.computations().size());
@@ -32,19 +46,12 @@ std::vector<bool> RunOnArrays(const Module& module) {
   return runs;
 }
 
-void DropUncalled(Module& module) {
-  const std::vector<bool> is_called = CalledFrom(module, module.entry);
-  Rewriter rewriter(module);
-  for (size_t i = 0; i < is_called.size(); ++i) {
-    if (!is_called[i]) rewriter.Remove(static_cast<CompId>(i));
-  }
-  rewriter.Finish();
-}
+void DropUncalled(Module& module) { Drop(module, {}, CalledFrom(module, module.entry)); }
 
 void DropDeadCode(Module& module) {
   const SideEffects side_effects(module);
   std::vector<bool> is_live(module.instructions().size());
-  Rewriter rewriter(module);
+  InstList dead;
   for (const Computation& computation : module.computations()) {
     is_live[Index(computation.root)] = true;
     for (const InstId id : computation.instructions) {
@@ -62,19 +69,18 @@ void DropDeadCode(Module& module) {
       const bool ends_live_start = inst.operands.size() == 1 && is_live[Index(inst.operands[0])] &&
                                    CanContinue(inst.opcode, module[inst.operands[0]].opcode);
       if (ends_live_start) is_live[Index(id)] = true;
-      if (!is_live[Index(id)]) rewriter.Remove(id);
+      if (!is_live[Index(id)]) dead.push_back(id);
     }
   }
   std::vector<bool> is_called(module.computations().size());
   is_called[Index(module.entry)] = true;
   for (size_t i = is_called.size(); i-- > 0;) {
-    if (!is_called[i]) rewriter.Remove(static_cast<CompId>(i));
     for (const InstId id : module.computations()[i].instructions) {
       if (is_called[i] && is_live[Index(id)])
         module[id].ForEachCallee([&](CompId callee) { is_called[Index(callee)] = true; });
     }
   }
-  rewriter.Finish();
+  if (!dead.empty() || std::ranges::count(is_called, false) > 0) Drop(module, dead, is_called);
 }
 
 }  // namespace hlotool

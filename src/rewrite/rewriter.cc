@@ -1,10 +1,7 @@
 #include "rewrite/rewriter.h"
 
 #include <algorithm>
-#include <string>
 #include <utility>
-
-#include "base/format.h"
 
 namespace hlotool {
 
@@ -111,11 +108,10 @@ void Rewriter::Remove(InstId id) { links_[Index(id)].is_removed = true; }
 CompId Rewriter::AddComputation(std::string_view name) {
   if (!computation_names_) {
     computation_names_.emplace();
-    for (const Computation& other : module_.computations())
-      computation_names_->emplace(other.name, 0);
+    for (const Computation& other : module_.computations()) computation_names_->Note(other.name);
   }
   bodies_.push_back({.is_new = true});
-  return module_.Add(Computation{.name = Claim(*computation_names_, name)});
+  return module_.Add(Computation{.name = computation_names_->Claim(name, module_.store())});
 }
 
 void Rewriter::SetRoot(CompId id, InstId root) {
@@ -128,23 +124,10 @@ void Rewriter::SetRoot(CompId id, InstId root) {
 
 std::string_view Rewriter::FreshName(std::string_view stem) {
   if (!instruction_names_) {
-    instruction_names_.emplace().reserve(links_.size());
-    for (const Instruction& inst : module_.instructions())
-      instruction_names_->emplace(inst.name, 0);
+    instruction_names_.emplace();
+    for (const Instruction& inst : module_.instructions()) instruction_names_->Note(inst.name);
   }
-  return Claim(*instruction_names_, stem);
-}
-
-std::string_view Rewriter::Claim(Names& names, std::string_view stem) {
-  std::string name(stem);
-  if (const auto taken = names.find(stem); taken != names.end()) {
-    do {
-      name = Format("{}.{}", stem, ++taken->second);
-    } while (names.contains(std::string_view(name)));
-  }
-  const std::string_view kept = module_.store().KeepText(name);
-  names.emplace(kept, 0);
-  return kept;
+  return instruction_names_->Claim(stem, module_.store());
 }
 
 std::optional<InstId>& Rewriter::SharedScalar(CompId id, ElementType type, uint64_t bits) {

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "rewrite/editor.h"
+#include "rewrite/fresh_names.h"
 
 namespace hlotool {
 
@@ -65,8 +66,10 @@ class Rewriter : public Editor {
   std::string_view FreshName(std::string_view stem);
   // For an instruction in a new computation that keeps the name that it had elsewhere.
   void NoteName(std::string_view name) {
-    if (instruction_names_) instruction_names_->emplace(name, 0);
+    if (instruction_names_) instruction_names_->Note(name);
   }
+  // For a scratch module, whose names nobody sees. It saves a pass over them.
+  void IgnoreExistingNames() { instruction_names_.emplace(); }
 
   // The scalar constants that builders have made, by computation, type and bits.
   std::optional<InstId>& SharedScalar(CompId id, ElementType type, uint64_t bits);
@@ -80,8 +83,6 @@ class Rewriter : public Editor {
 
  private:
   static constexpr auto kNoInst = static_cast<InstId>(UINT32_MAX);
-  // Each name in use, and the last number that was put after it to make another.
-  using Names = absl::flat_hash_map<std::string_view, int64_t, std::hash<std::string_view>>;
 
   // An instruction that is removed keeps its place in the list, so that edits can still name it.
   struct Link {
@@ -98,7 +99,6 @@ class Rewriter : public Editor {
     bool is_new = false;
   };
 
-  std::string_view Claim(Names& names, std::string_view stem);
   void Inherit(InstId old, InstId with);
   // finish.cc
   void Settle(InstId id);
@@ -107,8 +107,8 @@ class Rewriter : public Editor {
   std::vector<Link> links_;
   std::vector<Body> bodies_;
   size_t first_recent_ = 0;  // The first instruction added since the last replacement.
-  std::optional<Names> instruction_names_;
-  std::optional<Names> computation_names_;
+  std::optional<FreshNames> instruction_names_;
+  std::optional<FreshNames> computation_names_;
   absl::flat_hash_map<std::tuple<CompId, ElementType, uint64_t>, std::optional<InstId>> scalars_;
 };
 

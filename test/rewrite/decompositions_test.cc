@@ -139,7 +139,7 @@ bool CheckAgainstRun(const DecompositionSample& sample, Expand expand) {
   Rewriter rewriter(changed);
   const InstId root = changed[changed.entry].root;
   Builder builder = Builder::InPlaceOf(rewriter, root);
-  formula::Op op = {builder, changed[root], {}, 4096};
+  formula::Op op = {builder, changed[root], {}, 4096, false, CountDevices(changed)};
   for (const InstId operand : op.inst.operands) op.operands.emplace_back(builder, operand);
   const formula::Expanded result = expand(op);
   if (!result) return false;

@@ -25,6 +25,15 @@ namespace {
 
 constexpr double kMostAdded = 10'000'000;
 constexpr int kMostRounds = 32;
+constexpr double kLargeUnrolling = 5000;
+
+// What changes values, or depends on indices, waits: unrolling may make it a constant.
+enum class Stage : uint8_t { kBeforeUnrolling, kAfterUnrolling };
+
+bool HasSelector(const Instruction& inst) {
+  return std::ranges::any_of(Iota(std::ssize(inst.operands)),
+                             [&](int64_t i) { return formula::IsSelector(inst, i); });
+}
 
 template <class Kind>
 bool HasCondition(const Rule& rule) {
@@ -119,16 +128,32 @@ class Legalizer {
   bool RunRound() {
     first_new_ = module_.instructions().size();
     Rewriter rewriter(module_);
-    if (!OpenFusions(rewriter) && !Straighten(rewriter, false)) {
-      Planner planner(module_, backend_, options_);
-      if (!Decompose(rewriter, planner) && !ChangeCarriers(rewriter, planner) &&
-          !Straighten(rewriter, true))
-        return false;
-    }
+    if (!OpenFusions(rewriter) && !RewriteAheadOfUnrolling(rewriter) &&
+        !Straighten(rewriter, false) && !RewriteOps(rewriter, Stage::kAfterUnrolling) &&
+        !Straighten(rewriter, true))
+      return false;
     TakeShortcuts(rewriter, first_new_);
     SeparateChannels(rewriter, first_new_);
     rewriter.Finish();
     return true;
+  }
+
+  // Where unrolling will multiply the module, what gains nothing from it is done once beforehand.
+  bool RewriteAheadOfUnrolling(Rewriter& rewriter) {
+    double coming = 0;
+    for (const Refusal& refusal : refusals_) {
+      const Instruction& inst = module_[refusal.id];
+      if (inst.opcode != Opcode::kWhile) continue;
+      const int64_t trips = TripCount(module_, inst).value_or(0);
+      if (trips > options_.max_unroll) continue;
+      coming += static_cast<double>(trips * module_[inst.Get(attr::kBody)].instructions.size());
+    }
+    return coming > kLargeUnrolling && RewriteOps(rewriter, Stage::kBeforeUnrolling);
+  }
+
+  bool RewriteOps(Rewriter& rewriter, Stage stage) {
+    Planner planner(module_, backend_, options_);
+    return Decompose(rewriter, planner, stage) || ChangeCarriers(rewriter, planner, stage);
   }
 
   // Until a module is compiled, XLA gives no layouts to the ops inside a fusion, and aborts on most
@@ -212,14 +237,16 @@ class Legalizer {
                                                                                           : id;
   }
 
-  bool Decompose(Rewriter& rewriter, Planner& planner) {
+  bool Decompose(Rewriter& rewriter, Planner& planner, Stage stage) {
     const bool keeps_layouts =
         std::ranges::count(module_.instructions(), Opcode::kBitcast, &Instruction::opcode) > 0;
     bool is_changed = false;
     for (Refusal& refusal : refusals_) {
       const Instruction inst = module_[refusal.id];
-      if (IsStraightened(inst.opcode)) continue;
+      const bool is_early = stage == Stage::kBeforeUnrolling;
+      if (IsStraightened(inst.opcode) || (is_early && HasSelector(inst))) continue;
       const Outcome outcome = planner.Plan(refusal.id);
+      if (is_early && outcome.recipe != nullptr && outcome.recipe->is_inexact) continue;
       Builder builder = Builder::InPlaceOf(rewriter, refusal.id);
       const size_t first_own = module_.instructions().size();
       std::optional<InstId> result = outcome.recipe != nullptr
@@ -270,7 +297,7 @@ class Legalizer {
     return held ? std::optional(Convert(*held, inst.shape->type).id()) : std::nullopt;
   }
 
-  bool ChangeCarriers(Rewriter& rewriter, Planner& planner) {
+  bool ChangeCarriers(Rewriter& rewriter, Planner& planner, Stage stage) {
     for (const Refusal& refusal : refusals_) {
       const Instruction& inst = module_[refusal.id];
       const bool is_at_edge = IsStructural(inst.opcode) || RunsCallees(inst.opcode) ||
@@ -281,13 +308,18 @@ class Legalizer {
       for (const InstId operand : inst.operands) arrays.push_back(&module_.shape(operand));
       for (const Shape* array : arrays) {
         const std::optional<ElementType> carrier = planner.CarrierFor(array->type);
-        if (!carrier || !recoded_.insert(array->type).second) continue;
+        if (!carrier) continue;
+        const bool is_inexact =
+            BitWidth(ComponentType(*carrier)) < BitWidth(ComponentType(array->type));
+        if ((is_inexact && stage == Stage::kBeforeUnrolling) ||
+            !recoded_.insert(array->type).second)
+          continue;
         const Signature before = module_.header.entry_layout;
         ChangeCarriedType(rewriter, array->type, *carrier);
         const Signature& after = module_.header.entry_layout;
         if (before.parameters != after.parameters || before.result != after.result)
           result_.changed_types.emplace_back(array->type, *carrier);
-        if (BitWidth(ComponentType(*carrier)) < BitWidth(ComponentType(array->type))) {
+        if (is_inexact) {
           Count(result_.rewritten, {.subject = std::string(ToString(array->type))},
                 Format("held as {}", *carrier))
               .is_inexact = true;

@@ -94,8 +94,11 @@ Planner::Planner(Module module, const Backend& backend, const LegalizeOptions& o
       rewriter_(scratch_),
       backend_(backend),
       options_(options),
+      devices_(CountDevices(scratch_)),
       facts_(scratch_),
-      known_(scratch_) {}
+      known_(scratch_) {
+  rewriter_.IgnoreExistingNames();
+}
 
 Verdict Planner::Judge(InstId id) {
   facts_.LearnNewShapes();
@@ -168,7 +171,8 @@ std::string Planner::KeyOf(InstId id) {
     // Models have a copy of the same sum for each reduction.
     if (sole && kCommutativeOps.Has(*sole)) {
       key << ToString(*sole) << ToString(scratch_.root(inst.Get(attr::kToApply)).shape->type);
-    } else {
+    } else if (attribute.attr != attr::kChannelId || !IsCollective(inst)) {
+      // Each collective has a channel of its own, which SeparateChannels sees to afterwards.
       AppendValue(key, attribute);
     }
   }
@@ -178,7 +182,7 @@ std::string Planner::KeyOf(InstId id) {
 // Without a row, the op itself on its known operands.
 std::optional<CompId> Planner::Draft(InstId id, const formula::Decomposition* row, bool unrolls) {
   Builder body = Builder::AtEnd(rewriter_, rewriter_.AddComputation("trial"));
-  formula::Op op = {body, scratch_[id], {}, options_.max_unroll, unrolls};
+  formula::Op op = {body, scratch_[id], {}, options_.max_unroll, unrolls, devices_};
   for (size_t i = 0; i < op.inst.operands.size(); ++i) {
     const formula::Value x(body, body.Parameter(static_cast<int64_t>(i),
                                                 scratch_.shape(op.inst.operands[i]), "operand"));

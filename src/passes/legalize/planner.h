@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "evaluate/known_values.h"
+#include "ir/participants.h"
 #include "passes/legalize/legalize.h"
 #include "rewrite/builder.h"
 
@@ -75,6 +76,7 @@ class Planner {
   Rewriter rewriter_;
   const Backend& backend_;
   const LegalizeOptions& options_;
+  const DeviceCounts devices_;
   Facts facts_;
   KnownValues known_;
   std::deque<Recipe> recipes_;

@@ -13,9 +13,7 @@ namespace {
 class Meeting {
  public:
   explicit Meeting(const Op& op)
-      : op_(op),
-        counts_(CountDevices(op.builder.module())),
-        groups_(ParticipantsOf(op.inst, counts_)) {}
+      : op_(op), counts_(op.devices), groups_(ParticipantsOf(op.inst, counts_)) {}
 
   // Whether every device is in a group, all of one size that the module states.
   bool IsRegular() const {

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "ir/participants.h"
 #include "rewrite/combiners.h"
 #include "rewrite/element_types.h"
 #include "rewrite/formula.h"
@@ -24,6 +25,7 @@ struct Op {
   Values operands;     // Those that are known are constants: see Value::literal.
   int64_t max_unroll;  // The most trips of a loop to write out.
   bool unrolls = false;
+  DeviceCounts devices;  // Of the module. Counting them takes a pass over it.
 
   Value operator[](size_t index) const { return operands[index]; }
   // `count` operands from `first` on.

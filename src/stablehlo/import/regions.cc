@@ -188,7 +188,8 @@ InstList Importer::ImportOps(const Region& region) {
 void Importer::ImportOp(const Op& op) {
   const bool depends_on_more = refines || !manual_axes.empty() || tree.types.has_quantized() ||
                                tree.types.has_open_size() || diagnostics.has_errors();
-  !depends_on_more&& RepeatedOps::IsPlain(op) ? ImportPlainOp(op) : ImportNewOp(op);
+  if (depends_on_more || !RepeatedOps::IsPlain(op)) return ImportNewOp(op);
+  ImportPlainOp(op);
 }
 
 void Importer::ImportPlainOp(const Op& op) {

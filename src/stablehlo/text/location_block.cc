@@ -47,8 +47,8 @@ LocationBlock::LocationBlock(Tree& tree, std::string_view text, size_t offset) :
   core_.emplace([this] {
     try {
       ReadLines();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the plain reader finds the mistake again, and
-                     // reports it.
+    } catch (...) {
+      last_lines_ = nullptr;  // The plain reader finds the mistake again, and reports it.
     }
     finished_.Set(1);
   });

@@ -33,6 +33,23 @@ constexpr NameParts SplitName(std::string_view name) {
   return split;
 }
 
+struct ScannedName {
+  std::string_view text;
+  NameParts parts;
+};
+
+// The name at `sigil`, in a padded text. That of most values is a number, which is read without a
+// branch for each digit.
+[[gnu::always_inline]] inline ScannedName ScanName(const char* sigil) {
+  const ShortNumber number = ReadShortNumber(sigil + 1);
+  const char* end = sigil + 1 + number.digits;
+  if (number.digits > 0 && (sigil[1] != '0' || number.digits == 1) && !IsWordByte(*end) &&
+      *end != '-')
+    return {{sigil, end}, {0, number.value + size_t{1}}};
+  end = EndOfSigilName(sigil);
+  return {{sigil, end}, SplitName({sigil, end})};
+}
+
 // A value for each name with one sigil. Those of the first few stems need no hashing.
 template <class Value>
 class NameTable {
@@ -41,14 +58,14 @@ class NameTable {
   explicit NameTable(size_t limit) : limit_(limit) {}
 
   // The reference lasts until the next call.
-  [[gnu::always_inline]] Value& operator[](std::string_view name) {
-    const NameParts split = SplitName(name);
+  [[gnu::always_inline]] Value& operator[](const ScannedName& name) {
     for (Series& series : series_) {
-      if (series.stem == split.stem && split.number < series.values.size())
-        return series.values[split.number];
+      if (series.stem == name.parts.stem && name.parts.number < series.values.size())
+        return series.values[name.parts.number];
     }
-    return Beyond(name, split);
+    return Beyond(name.text, name.parts);
   }
+  Value& operator[](std::string_view name) { return (*this)[ScannedName{name, SplitName(name)}]; }
 
  private:
   struct Series {

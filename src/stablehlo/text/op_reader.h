@@ -89,7 +89,7 @@ class OpReader {
   struct Line {
     static constexpr size_t kMostOperands = 8;
 
-    std::string_view result;
+    ScannedName result;
     std::string_view head;
     std::string_view tail;
     std::string_view alias;
@@ -121,7 +121,8 @@ class OpReader {
   NamedArgument ReadArgument();
   void ReadArguments(NamedArguments& arguments);
   Region ReadRegion(NamedArguments arguments = {});
-  void Define(std::string_view name, ValueRange values);
+  void Define(const ScannedName& name, ValueRange values);
+  void Define(std::string_view name, ValueRange values) { Define(ScanName(name.data()), values); }
   void Report(const Diagnostic& diagnostic);
   void SkipOp(const char* begin);
 
@@ -151,6 +152,7 @@ class OpReader {
   NameTable<Definition> names_;
   std::vector<Precedent*> precedents_;  // A newer line pushes out an older one.
   Precedent* last_precedent_ = nullptr;
+  Line line_;             // An op's regions write over it, but such an op is not remembered.
   size_t spare_results_;  // Each needs a type, so a text cannot have more of them than bytes.
   std::vector<uint8_t> open_scopes_ = {0, 1};  // By number. Scope 0 is that of no definition.
   uint32_t scope_ = 1;

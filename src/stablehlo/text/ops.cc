@@ -82,12 +82,11 @@ void OpReader::SkipOp(const char* begin) {
 }
 
 void OpReader::ReadOpOrRepeat(Region& region) {
-  Line line;
-  if (!TakeApart(line)) return ReadOpOrRecover(region);
-  if (RepeatLine(line, region)) return;
+  if (!TakeApart(line_)) return ReadOpOrRecover(region);
+  if (RepeatLine(line_, region)) return;
   const size_t errors = diagnostics_.error_count();
   ReadOpOrRecover(region);
-  if (diagnostics_.error_count() == errors) RememberLine(line, *region.last);
+  if (diagnostics_.error_count() == errors) RememberLine(line_, *region.last);
 }
 
 void OpReader::ReadOpOrRecover(Region& region) {
@@ -197,7 +196,7 @@ void OpReader::ReadOperand(Draft& draft) {
   const std::string_view name = in_.ReadSigilName();
   const auto index = static_cast<uint64_t>(in_.Take('#') ? in_.ReadInteger() : 0);
   const Span span = in_.SpanFrom(name.data());
-  Definition& definition = names_[name];
+  Definition& definition = names_[ScanName(name.data())];
   if (open_scopes_[definition.scope] == 0) {
     diagnostics_.Error("undefined-name"_code, span, "no value named `{}` is defined before this",
                        name);
@@ -267,8 +266,9 @@ Region OpReader::ReadRegion(NamedArguments arguments) {
   return region;
 }
 
-void OpReader::Define(std::string_view name, ValueRange values) {
-  Definition& definition = names_[name];
+void OpReader::Define(const ScannedName& scanned, ValueRange values) {
+  const std::string_view name = scanned.text;
+  Definition& definition = names_[scanned];
   if (open_scopes_[definition.scope] != 0 && definition.span.known()) {
     diagnostics_.Error("redefined-name"_code, in_.SpanOf(name), "`{}` is defined twice", name)
         .Label(definition.span, "first defined here");

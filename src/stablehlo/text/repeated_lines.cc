@@ -34,17 +34,19 @@ bool OpReader::TakeApart(Line& line) {
   if (end == nullptr) return false;
   if (end[-1] == '\r') --end;
   line.end = end;
-  line.result = {begin, EndOfSigilName(begin)};
-  const char* const head = line.result.data() + line.result.size() + 3;
-  if (head >= end || line.result.size() == 1 || std::memcmp(head - 3, " = ", 3) != 0) return false;
+  line.result = ScanName(begin);
+  line.operand_count = 0;
+  const char* const head = begin + line.result.text.size() + 3;
+  if (head >= end || line.result.text.size() == 1 || std::memcmp(head - 3, " = ", 3) != 0)
+    return false;
   const char* at = std::min(FindFirstOf<'%', '\n'>(head), end);
   const bool has_operands = *at == '%';
   line.head = {head, has_operands ? at : head};
   if (!has_operands) at = head;
   for (bool has_more = has_operands; has_more; at += has_more ? 2 : 0) {
-    const char* const name = at;
-    at = EndOfSigilName(name);
-    const Definition& definition = names_[{name, at}];
+    const ScannedName name = ScanName(at);
+    at += name.text.size();
+    const Definition& definition = names_[name];
     uint32_t index = 0;
     if (*at == '#') {
       if (!IsDigit(*++at)) return false;
@@ -54,7 +56,7 @@ bool OpReader::TakeApart(Line& line) {
         open_scopes_[definition.scope] == 0 || IsWordByte(*at))
       return false;
     line.operands[line.operand_count] = definition.values[index];
-    line.operand_spans[line.operand_count++] = in_.SpanOf({name, at});
+    line.operand_spans[line.operand_count++] = in_.SpanOf({name.text.data(), at});
     has_more = std::memcmp(at, ", %", 3) == 0;
   }
   line.alias = AliasAtEnd(at, end);
@@ -121,7 +123,7 @@ bool OpReader::RepeatLine(const Line& line, Region& region) {
                     ? model.location
                     : &values_.UseLocationAlias(
                           {line.alias.begin() + kBeforeAlias.size(), line.alias.end() - 1});
-  op.spans = {in_.SpanOf(line.result), moved(model.shape), moved(model.opcode), spans};
+  op.spans = {in_.SpanOf(line.result.text), moved(model.shape), moved(model.opcode), spans};
   Define(line.result, op.results);
   return true;
 }

@@ -101,8 +101,13 @@ class ValueReader {
   void ReadFilePosition(Location& location);
   Location& PlaceOf(LocationAlias& alias);
   static size_t PlaceNumber(std::string_view name) {
-    const auto [stem, number] = SplitName(name);
-    return stem == SplitName("#loc").stem ? number : SIZE_MAX;
+    constexpr std::string_view kStem = "#loc";
+    if (!name.starts_with(kStem)) return SIZE_MAX;
+    if (name.size() == kStem.size()) return 0;
+    const ShortNumber number = ReadShortNumber(name.data() + kStem.size());
+    const bool is_plain = kStem.size() + number.digits == name.size() &&
+                          (name[kStem.size()] != '0' || number.digits == 1);
+    return is_plain ? number.value + size_t{1} : SIZE_MAX;
   }
   void DefineLocationAlias(std::string_view name);
 
