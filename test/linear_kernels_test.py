@@ -89,6 +89,18 @@ class LinearKernels(unittest.TestCase):
             roles = "lhs_batch_dims={1}, lhs_contracting_dims={0}, rhs_batch_dims={2}, rhs_contracting_dims={1}"
             self.check("dot", [x, y], roles, product)
 
+    def test_wide_dot(self) -> None:
+        """Sizes on both sides of the kernel's blocks, with the right factor either way round."""
+        for element_type, m, k, n in [("f32", 4, 1, 32), ("f32", 7, 257, 65), ("f64", 13, 20, 131), ("f32", 6, 3, 128)]:
+            x, y = self.array(element_type, [2, m, k]), self.array(element_type, [2, k, n])
+            product = Array.of(
+                element_type, [2, m, n], lambda h, i, j: sum(x.at[h, i, c] * y.at[h, c, j] for c in range(k))
+            )
+            turned = Array.of(element_type, [2, n, k], lambda h, j, c: y.at[h, c, j])
+            roles = "lhs_batch_dims={0}, lhs_contracting_dims={2}, rhs_batch_dims={0}, rhs_contracting_dims="
+            self.check("dot", [x, y], roles + "{1}", product)
+            self.check("dot", [x, turned], roles + "{2}", product)
+
     def test_dot_wraps_and_widens(self) -> None:
         roles = "lhs_contracting_dims={0}, rhs_contracting_dims={0}"
         for operand, value, result, total in [

@@ -6,16 +6,21 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <memory>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
 namespace hlotool {
+namespace {
+
+[[maybe_unused]] constexpr size_t kHugePage = 2 << 20;
+
+}  // namespace
 
 std::span<char> ExpectAllocations([[maybe_unused]] size_t bytes) {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
-  constexpr size_t kHugePage = 2 << 20;
   constexpr size_t kLargestFromHeap = 32 << 20;  // The most that glibc lets it be.
   constexpr size_t kMostMarked = 256 << 20;
   constexpr int kUsualPad = 128 << 10;
@@ -41,6 +46,13 @@ std::span<char> ExpectAllocations([[maybe_unused]] size_t bytes) {
   return marked;
 #else
   return {};
+#endif
+}
+
+void PreferHugePages([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, block, bytes) != nullptr)
+    madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
 }
 

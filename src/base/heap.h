@@ -10,6 +10,9 @@ namespace hlotool {
 // Returns the part of the heap that was marked.
 std::span<char> ExpectAllocations(size_t bytes);
 
+// The same for one block that is about to be filled, if it is large.
+void PreferHugePages(void* block, size_t bytes);
+
 // Lets threads that are started from now on allocate from those pages too.
 void ShareOneHeap();
 

@@ -9,3 +9,7 @@ set_source_files_properties(
   binary.cc compare.cc convert.cc elementwise.cc reduce.cc unary.cc
   PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-math-errno;-fno-trapping-math>"
   SKIP_PRECOMPILE_HEADERS ON)
+
+# A fused multiply and add would round otherwise on the processors that have it.
+set_source_files_properties(wide_product.cc PROPERTIES
+  COMPILE_OPTIONS "-ffp-contract=off;$<$<NOT:$<CONFIG:Debug>>:-O3>" SKIP_PRECOMPILE_HEADERS ON)

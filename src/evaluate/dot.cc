@@ -39,7 +39,8 @@ Roles RhsRoles(const KernelCall& call) {
 
 struct Matrices {
   Tensor lhs;  // [batch, rows, depth]
-  Tensor rhs;  // [batch, groups, depth, columns]
+  Tensor rhs;  // [batch, groups, depth, columns], or if it is turned [batch, columns, depth]
+  bool is_rhs_turned = false;
   int64_t batch = 0;
   int64_t groups = 0;
   int64_t rows = 0;
@@ -52,16 +53,24 @@ struct Matrices {
             .depth = depth,
             .columns = columns,
             .lhs = {index * rows * depth, depth},
-            .rhs = {(index * groups + group) * depth * columns, columns},
-            .sum = {index * rows * columns, columns}};
+            .rhs = {(index * groups + group) * depth * columns, is_rhs_turned ? depth : columns},
+            .sum = {index * rows * columns, columns},
+            .is_rhs_turned = is_rhs_turned};
   }
 };
 
 Matrices AsMatrices(const KernelCall& call, const Tensor& lhs, const Tensor& rhs) {
   const Roles left = LhsRoles(call);
   const Roles right = RhsRoles(call);
+  // Weights often lie that way round, and a transposed copy would cost as much as the product.
+  const bool is_turned =
+      call.inst.opcode != Opcode::kRaggedDot && right.contracting == Dims{rhs.rank() - 1} &&
+      IsWideProduct(SumType(call), IndexCount(lhs, left.free), IndexCount(rhs, right.free));
   return {.lhs = Arranged(call, lhs, {left.batch, left.free, left.contracting}),
-          .rhs = Arranged(call, rhs, {right.batch, right.group, right.contracting, right.free}),
+          .rhs = is_turned ? Arranged(call, rhs, {right.batch, right.free, right.contracting})
+                           : Arranged(call, rhs,
+                                      {right.batch, right.group, right.contracting, right.free}),
+          .is_rhs_turned = is_turned,
           .batch = IndexCount(lhs, left.batch),
           .groups = IndexCount(rhs, right.group),
           .rows = IndexCount(lhs, left.free),

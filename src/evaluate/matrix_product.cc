@@ -2,6 +2,8 @@
 
 #include <complex>
 
+#include "evaluate/wide_product.h"
+
 // Eigen would cut sums into blocks that suit the processor's caches, and so round differently from
 // one machine to the next.
 #define EIGEN_NO_CPUID
@@ -11,7 +13,9 @@ namespace hlotool {
 namespace {
 
 template <class T>
-void AddWithEigen(const MatrixProduct& product, const Tensor& lhs, const Tensor& rhs, Tensor& sum) {
+void AddReals(const MatrixProduct& product, const Tensor& lhs, const Tensor& rhs, Tensor& sum) {
+  if (IsWideProduct(sum.type(), product.rows, product.columns))
+    return AddWideProduct(product, lhs.data<T>(), rhs.data<T>(), sum.mutable_data<T>());
   using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   using Stride = Eigen::OuterStride<>;
   const Eigen::Map<const Matrix, Eigen::Unaligned, Stride> a(
@@ -56,13 +60,20 @@ void AddByRows(const MatrixProduct& product, const Tensor& lhs, const Tensor& rh
 
 }  // namespace
 
+bool IsWideProduct(ElementType type, int64_t rows, int64_t columns) {
+  constexpr int64_t kLeastRows = 4;
+  constexpr int64_t kLeastColumns = 32;
+  return (type == ElementType::kF32 || type == ElementType::kF64) && rows >= kLeastRows &&
+         columns >= kLeastColumns;
+}
+
 void AddProduct(const MatrixProduct& product, const Tensor& lhs, const Tensor& rhs, Tensor& sum) {
   if (product.rows == 0 || product.depth == 0 || product.columns == 0) return;
   switch (sum.type()) {
     case ElementType::kF32:
-      return AddWithEigen<float>(product, lhs, rhs, sum);
+      return AddReals<float>(product, lhs, rhs, sum);
     case ElementType::kF64:
-      return AddWithEigen<double>(product, lhs, rhs, sum);
+      return AddReals<double>(product, lhs, rhs, sum);
     case ElementType::kC64:
       return AddByRows<std::complex<float>>(product, lhs, rhs, sum);
     case ElementType::kC128:

@@ -5,6 +5,7 @@
 
 #include "base/checked.h"
 #include "base/failure.h"
+#include "base/heap.h"
 #include "ir/shape.h"
 
 namespace hlotool {
@@ -33,6 +34,7 @@ Tensor Tensor::Uninitialized(ElementType type, Dims dims) {
   tensor.dims_ = std::move(dims);
   tensor.size_ = count.value_or(0);
   auto* const memory = new std::byte[bytes];
+  PreferHugePages(memory, bytes);
   bytes_in_use += bytes;
   tensor.data_ = {memory, [bytes](const std::byte* freed) {
                     bytes_in_use -= bytes;
