@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/failure.h"
+#include "ir/backend_config.h"
 #include "ir/op_roles.h"
 #include "ir/python_source.h"
 #include "ir/rules/in_flight.h"
@@ -141,18 +142,32 @@ class Legalizer {
   // Where unrolling will multiply the module, what gains nothing from it is done once beforehand.
   bool RewriteAheadOfUnrolling(Rewriter& rewriter) {
     double coming = 0;
-    for (const Refusal& refusal : refusals_) {
-      const Instruction& inst = module_[refusal.id];
-      if (inst.opcode != Opcode::kWhile) continue;
-      const int64_t trips = TripCount(module_, inst).value_or(0);
-      if (trips > options_.max_unroll) continue;
-      coming += static_cast<double>(trips * module_[inst.Get(attr::kBody)].instructions.size());
+    for (const auto& [id, trips] : LoopsToUnroll()) {
+      const Instruction& loop = module_[id];
+      if (loop.Has(attr::kBackendConfig) && !ConfigIntegers(loop, "known_trip_count")) return false;
+      coming += static_cast<double>(trips * module_[loop.Get(attr::kBody)].instructions.size());
     }
     return coming > kLargeUnrolling && RewriteOps(rewriter, Stage::kBeforeUnrolling);
   }
 
+  std::vector<std::pair<InstId, int64_t>> LoopsToUnroll() const {
+    std::vector<std::pair<InstId, int64_t>> loops;
+    for (const Refusal& refusal : refusals_) {
+      if (module_[refusal.id].opcode != Opcode::kWhile) continue;
+      const int64_t trips = TripCount(module_, module_[refusal.id]).value_or(INT64_MAX);
+      if (trips <= options_.max_unroll) loops.emplace_back(refusal.id, trips);
+    }
+    return loops;
+  }
+
   bool RewriteOps(Rewriter& rewriter, Stage stage) {
-    Planner planner(module_, backend_, options_);
+    // Once a loop's counter is rewritten, its trips can no longer be told from its ops.
+    for (const auto& [id, trips] : LoopsToUnroll()) {
+      if (module_[id].Has(attr::kBackendConfig)) continue;
+      const std::string config = Format("{}{}{}", R"({"known_trip_count":{"n":")", trips, R"("}})");
+      rewriter.Set(id, attr::kBackendConfig, {module_.store().KeepText(config)});
+    }
+    Planner planner(module_, backend_, options_, failed_);
     return Decompose(rewriter, planner, stage) || ChangeCarriers(rewriter, planner, stage);
   }
 
@@ -335,6 +350,7 @@ class Legalizer {
   const LegalizeOptions& options_;
   Legalization result_;
   std::vector<Refusal> refusals_;
+  FailedSearches failed_;
   std::set<ElementType> recoded_;
   size_t first_new_ = 0;
   double most_instructions_ = 0;

@@ -88,12 +88,14 @@ double WorkOf(const Module& module, const Instruction& inst) {
   }
 }
 
-Planner::Planner(Module module, const Backend& backend, const LegalizeOptions& options)
+Planner::Planner(Module module, const Backend& backend, const LegalizeOptions& options,
+                 FailedSearches& failed)
     : scratch_(std::move(module)),
       first_added_(scratch_.computations().size()),
       rewriter_(scratch_),
       backend_(backend),
       options_(options),
+      failed_(failed),
       devices_(CountDevices(scratch_)),
       facts_(scratch_),
       known_(scratch_) {
@@ -281,6 +283,19 @@ Outcome Planner::Search(InstId id, int depth) {
     }
   }
   return best;
+}
+
+Outcome Planner::Plan(InstId id) {
+  // The ids of computations change from one round to the next.
+  bool has_callee = false;
+  scratch_[id].ForEachCallee([&](CompId) { has_callee = true; });
+  if (has_callee) return Plan(id, 0);
+  if (Outcome folded = Fold(id); folded.recipe != nullptr) return folded;
+  const std::string key = KeyOf(id);
+  if (const auto known = failed_.find(key); known != failed_.end()) return known->second;
+  Outcome outcome = Plan(id, 0);
+  if (outcome.recipe == nullptr) failed_[key] = outcome;
+  return outcome;
 }
 
 Outcome Planner::Plan(InstId id, int depth) {

@@ -38,15 +38,19 @@ struct Outcome {
   bool could_be_inexact = false;
 };
 
+// By what a plan depends on. A search that fails takes longest, so these outlast one Planner.
+using FailedSearches = absl::flat_hash_map<std::string, Outcome>;
+
 // Roughly, the elements that the instruction touches, and something for being there at all.
 double WorkOf(const Module& module, const Instruction& inst);
 
 class Planner {
  public:
-  Planner(Module module, const Backend& backend, const LegalizeOptions& options);
+  Planner(Module module, const Backend& backend, const LegalizeOptions& options,
+          FailedSearches& failed);
 
   // Ids are those of the module as it was given.
-  Outcome Plan(InstId id) { return Plan(id, 0); }
+  Outcome Plan(InstId id);
   // The type to hold values of `type` in, if the backend has nothing of that one.
   std::optional<ElementType> CarrierFor(ElementType type);
   KnownValues& known() { return known_; }
@@ -76,6 +80,7 @@ class Planner {
   Rewriter rewriter_;
   const Backend& backend_;
   const LegalizeOptions& options_;
+  FailedSearches& failed_;
   const DeviceCounts devices_;
   Facts facts_;
   KnownValues known_;

@@ -10,6 +10,7 @@
 #include "ir/backend_config.h"
 #include "ir/rules/op_checker.h"
 #include "rewrite/decompositions/decomposition.h"
+#include "rewrite/decompositions/random_bits.h"
 
 namespace hlotool {
 namespace formula {
@@ -216,6 +217,14 @@ CallResults CholeskyCall(const Op& op) {
   return Values{factor, Reduce(IsNan(factor), {factor.rank() - 2, factor.rank() - 1}, kOr)};
 }
 
+// JAX's random bits on a GPU: the key's two words, and then the counter's.
+CallResults ThreeFryCall(const Op& op) {
+  const auto is_words = [](Value x) { return x.type() == ElementType::kU32; };
+  if (op.operands.size() != 4 || !std::ranges::all_of(op.operands, is_words)) return std::nullopt;
+  const auto [a, b] = ThreeFry(op[0], op[1], op[2], op[3]);
+  return Values{a, b};
+}
+
 struct LibraryCall {
   const char* target;  // A glob.
   CallResults (*results)(const Op&);
@@ -235,6 +244,8 @@ constexpr LibraryCall kLibraryCalls[] = {
     {"lapack_?trsm_ffi", TriangularSolveCall},
     {"lapack_?potrf_ffi", CholeskyCall},
     {"cusolver_potrf_ffi", CholeskyCall},
+    {"cu*_threefry2x32*", ThreeFryCall},
+    {"hip_threefry2x32*", ThreeFryCall},
 };
 
 const LibraryCall* FindLibraryCall(const Instruction& inst) {
@@ -253,8 +264,8 @@ Expanded AsPlainOps(const Op& op) {
   try {
     if (call != nullptr && !shapes.empty()) results = call->results(op);
   } catch (const Failure&) {
-    return std::nullopt;  // Nothing has checked the shapes of a custom call, so the ops may not
-                          // fit.
+    // Nothing has checked the shapes of a custom call, so the ops may not fit.
+    return std::nullopt;
   }
   if (!results || results->size() > shapes.size() ||
       (op.inst.shape->is_tuple() && shapes != op.inst.shape->elements))

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rewrite/decompositions/decomposition.h"
+#include "rewrite/decompositions/random_bits.h"
 
 namespace hlotool::formula {
 namespace {
@@ -38,7 +39,6 @@ Value WithNextState(const Op& op, Values state, Value bits) {
 }
 
 Value ThreeFryBits(const Op& op, const Shape& shape) {
-  constexpr int kRotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
   // A counter gives two neighbours along the first even dimension, or else the longest.
   const bool is_long = BitWidth(shape.type) > 32;
   const Dims dims = shape.dims.empty() ? Dims{1} : shape.dims;
@@ -48,17 +48,7 @@ Value ThreeFryBits(const Op& op, const Shape& shape) {
   const Dims halved = is_long ? dims : WithSize(dims, paired, (dims[paired] + 1) / 2);
   const Value counters = Reshape(Counters(op, Product(halved)), halved);
   const Value key = StatePart(op, 0);
-  const Value keys[] = {LowWord(key), HighWord(key), LowWord(key) ^ HighWord(key) ^ 0x1BD11BDA};
-  Value a = LowWord(counters) + keys[0];
-  Value b = HighWord(counters) + keys[1];
-  for (int injection = 1; injection <= 5; ++injection) {
-    for (const int rotation : kRotations[(injection - 1) % 2]) {
-      a = a + b;
-      b = ((b << rotation) | ShiftRightLogical(b, 32 - rotation)) ^ a;
-    }
-    a = a + keys[injection % 3];
-    b = b + (keys[(injection + 1) % 3] + injection);
-  }
+  const auto [a, b] = ThreeFry(LowWord(key), HighWord(key), LowWord(counters), HighWord(counters));
   return WithNextState(
       op, {key, StatePart(op, 1) + Product(halved)},
       is_long ? FromWords(a, b)
@@ -125,6 +115,22 @@ constexpr Decomposition kRandomBitRows[] = {
 };
 
 }  // namespace
+
+std::pair<Value, Value> ThreeFry(Value key0, Value key1, Value a, Value b) {
+  constexpr int kRotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
+  const Value keys[] = {key0, key1, key0 ^ key1 ^ 0x1BD11BDA};
+  a = a + keys[0];
+  b = b + keys[1];
+  for (int injection = 1; injection <= 5; ++injection) {
+    for (const int rotation : kRotations[(injection - 1) % 2]) {
+      a = a + b;
+      b = ((b << rotation) | ShiftRightLogical(b, 32 - rotation)) ^ a;
+    }
+    a = a + keys[injection % 3];
+    b = b + (keys[(injection + 1) % 3] + injection);
+  }
+  return {a, b};
+}
 
 std::span<const Decomposition> RandomBitRows() { return kRandomBitRows; }
 
