@@ -62,7 +62,7 @@ def with_result_by_batch(text: str) -> str:
 def hlotool_seconds(hlotool: Path, text: str, files: list[Path], logits: Any, runs: int) -> float:
     module, results = files[0].with_name("module"), files[0].with_name("results")
     module.write_text(text)
-    command = [hlotool, "run", module, *files, "-o", results]
+    command: list[Path | str] = [hlotool, "run", module, *files, "-o", results]
     seconds = best_seconds(lambda: subprocess.run(command, check=True), runs)
     if not np.abs(np.load(results / "result-0.npy") - logits).max() <= TOLERANCE * np.abs(logits).max():
         sys.exit("the logits differ from XLA's")

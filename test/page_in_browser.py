@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
+from harness.case import ROOT
+from harness.script import ShellTest, main
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-
-from harness.case import ROOT
-from harness.script import ShellTest, main
 
 MODEL = ROOT / "test/cases/stats/blame.hlo"
 

@@ -12,11 +12,10 @@ import hlotool
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
-
 from harness.case import ROOT
 from harness.script import ShellTest, main
 from harness.transcripts import expect_transcript, transcripts_in
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 jax.config.update("jax_num_cpu_devices", 4)
 WEIGHTS = np.random.default_rng(0).normal(size=(64, 64)).astype("float32")
@@ -52,7 +51,10 @@ class Wheel(ShellTest):
 
     def test_a_compiled_model_is_what_jax_shows(self):
         compiled = jax.jit(lambda x: jax.lax.fori_loop(0, 5, lambda _, y: y @ y, x)).lower(WEIGHTS).compile()
-        self.assertTrue(hlotool.diff(compiled, compiled.as_text()))
+        # XLA's text sorts the keys of a backend_config, and its proto does not.
+        changes = hlotool.diff(compiled, compiled.as_text()).json["modules"][0]["changes"]
+        self.assertLessEqual({one["what"] for change in changes for one in change["differences"]}, {"backend_config"})
+        self.assertEqual({change["kind"] for change in changes} - {"changed"}, set())
 
     def test_collectives(self):
         x = jax.device_put(WEIGHTS, NamedSharding(Mesh(jax.devices(), "data"), PartitionSpec("data")))

@@ -75,7 +75,7 @@ def diff(before: Model, after: Model, **options: Option) -> Diff:
 def compare(a: Model, b: Model, *arguments: str | os.PathLike[str], **options: Option) -> Comparison:
     """Do they compute the same? The arguments are .npy files; without any, it makes some up."""
     place = Workspace()
-    files = [place.file_of(a, "a"), place.file_of(b, "b"), *map(os.fspath, arguments)]
+    files = [place.file_of(a, "a"), place.file_of(b, "b"), *(os.fspath(path) for path in arguments)]
     return _ask(Comparison, place, "compare", files, options)
 
 
