@@ -44,7 +44,8 @@ class Arena {
     static_assert(alignof(T) <= kAlignment);
     const size_t bytes = (count * sizeof(T) + kAlignment - 1) / kAlignment * kAlignment;
     if (bytes > static_cast<size_t>(end_ - next_)) AddBlock(bytes);
-    __builtin_prefetch(next_ + 1024, 1);
+    // As a number, since there may be no block yet.
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(next_) + 1024), 1);
     return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes));
   }
 

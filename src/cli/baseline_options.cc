@@ -32,8 +32,8 @@ void BaselineOptions::Open(const Destination& report) {
   if (report.is_file() && IsSameFile(report.path(), path)) {
     throw Failure("--output and --write-baseline name the same file");
   }
-  new_file_ =
-      std::make_unique<FileOutput>(path, /*rewritten=*/path);  // --baseline may name it too.
+  // --baseline may name it too.
+  new_file_ = std::make_unique<FileOutput>(path, /*rewritten=*/path);
   if (new_file_->can_seek() && !Baseline::MayReplace(path)) {
     throw Failure("--write-baseline would replace {}, which is not a baseline", path);
   }

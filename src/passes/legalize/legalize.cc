@@ -45,8 +45,8 @@ bool HasCondition(const Rule& rule) {
 struct Refusal {
   InstId id = {};
   const Rule* rule = nullptr;
-  std::string
-      subject;  // Empty if it never runs: it is then rewritten where that is easy, in silence.
+  // Empty if it never runs: it is then rewritten where that is easy, in silence.
+  std::string subject;
   std::string python_line;
   std::string obstacle;
 };

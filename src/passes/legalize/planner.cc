@@ -54,8 +54,8 @@ InstId ConstantOf(Builder& builder, const Tensor& value) {
 double WorkOf(const Module& module, const Instruction& inst) {
   using enum Opcode;
   constexpr double kLaunch = 1024;
-  constexpr double kProductsForEachElement =
-      16;  // Chips multiply matrices far faster than they read.
+  // Chips multiply matrices far faster than they read.
+  constexpr double kProductsForEachElement = 16;
   if (IsStructural(inst.opcode) || RunsCallees(inst.opcode)) return 0;
   const double elements = ElementsOf(*inst.shape);
   const auto operand = [&](size_t index) { return ElementsOf(module.shape(inst.operands[index])); };

@@ -21,8 +21,8 @@ struct ListedCollective {
   std::string source;
   std::string groups;
   std::string axes;
-  std::shared_ptr<const std::vector<Dims>>
-      members;  // Its groups or pairs, unless there are very many.
+  // Its groups or pairs, unless there are very many.
+  std::shared_ptr<const std::vector<Dims>> members;
 };
 
 // The most bytes in all come first.

@@ -16,8 +16,8 @@ struct TensorCut {
   // dimension.
   Sections sections;
   bool pads = false;
-  std::optional<int64_t>
-      padding;  // Of another program's files. Otherwise it is the least that works.
+  // Of another program's files. Otherwise it is the least that works.
+  std::optional<int64_t> padding;
   // Or by a module's sharding.
   Dims counts;
   Dims shard_of_rank;

@@ -182,8 +182,8 @@ class Importer {
   void ImportHeader(const Function& entry, const std::vector<Given>& given);
 
   const Op& module_op_;
-  const Module
-      empty_;  // Shares the store. The parser of shardings copies the module that it is given.
+  // Shares the store. The parser of shardings copies the module that it is given.
+  const Module empty_;
   LocationImporter locations_;
   RepeatedOps repeated_;
   std::vector<Binding> bindings_;

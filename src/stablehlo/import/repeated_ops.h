@@ -19,8 +19,8 @@ class RepeatedOps {
   static constexpr size_t kMostInstructions = 4;
 
   struct Made {
-    mutable const Made* next =
-        nullptr;  // What followed it the last time, which is then fetched early.
+    // What followed it the last time, which is then fetched early.
+    mutable const Made* next = nullptr;
     std::span<const uintptr_t> key;
     // The last is the result. Their operands count the op's, and then these.
     std::span<const Instruction> instructions;

@@ -11,9 +11,9 @@ namespace hlotool::mlir {
 
 // Nearly every name is a short stem and a number, as `%12`, `%cst_3` and `#loc12` are.
 struct NameParts {
-  uint64_t stem = 0;         // Its bytes, without the sigil.
-  size_t number = SIZE_MAX;  // 0 if it has none, or else one more than it. SIZE_MAX if the name has
-                             // another form.
+  uint64_t stem = 0;  // Its bytes, without the sigil.
+  // 0 if it has none, or else one more than it. SIZE_MAX if the name has another form.
+  size_t number = SIZE_MAX;
 };
 
 constexpr NameParts SplitName(std::string_view name) {

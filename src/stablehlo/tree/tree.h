@@ -99,8 +99,8 @@ class Tree {
   const std::vector<WrittenOp>& written_ops() const { return written_ops_; }
 
   const Node* Keep(const Node& node) { return arena.Keep(node); }
-  const Node* Word(Node::Kind kind,
-                   std::string_view text);  // As Text, but equal ones are one node.
+  // As Text, but equal ones are one node.
+  const Node* Word(Node::Kind kind, std::string_view text);
   const Node* Unit() const { return &unit_; }
   const Node* Integer(int64_t value) {
     return Keep({.kind = Node::Kind::kInteger, .integer = value});
