@@ -174,7 +174,7 @@ std::string Planner::KeyOf(InstId id) {
     if (sole && kCommutativeOps.Has(*sole)) {
       key << ToString(*sole) << ToString(scratch_.root(inst.Get(attr::kToApply)).shape->type);
     } else if (attribute.attr != attr::kChannelId || !IsCollective(inst)) {
-      // Each collective has a channel of its own, which SeparateChannels sees to afterwards.
+      // Collectives that differ only in their channel share a plan; SeparateChannels renumbers.
       AppendValue(key, attribute);
     }
   }
@@ -285,29 +285,22 @@ Outcome Planner::Search(InstId id, int depth) {
   return best;
 }
 
-Outcome Planner::Plan(InstId id) {
-  // The ids of computations change from one round to the next.
-  bool has_callee = false;
-  scratch_[id].ForEachCallee([&](CompId) { has_callee = true; });
-  if (has_callee) return Plan(id, 0);
-  if (Outcome folded = Fold(id); folded.recipe != nullptr) return folded;
-  const std::string key = KeyOf(id);
-  if (const auto known = failed_.find(key); known != failed_.end()) return known->second;
-  Outcome outcome = Plan(id, 0);
-  if (outcome.recipe == nullptr) failed_[key] = outcome;
-  return outcome;
-}
-
 Outcome Planner::Plan(InstId id, int depth) {
   if (Outcome folded = Fold(id); folded.recipe != nullptr) return folded;
   if (depth > kDeepestPlan) return {};
   const std::string key = KeyOf(id);
+  // The ids of computations change from one round to the next, so a key with one cannot be kept.
+  bool keeps_failure = depth == 0;
+  scratch_[id].ForEachCallee([&](CompId) { keeps_failure = false; });
+  if (const auto known = keeps_failure ? failed_.find(key) : failed_.end(); known != failed_.end())
+    return known->second;
   const auto [place, is_new] = entries_.try_emplace(key);
   // While it is being planned it has no recipe, so whatever needs it again fails.
   Outcome& entry = place->second;
   if (!is_new) return entry;
   const size_t first_doubtful = doubtful_.size();
   entry = Search(id, depth);
+  if (entry.recipe == nullptr && keeps_failure) failed_[key] = entry;
   if (entry.recipe == nullptr && depth > 0) {
     doubtful_.push_back(key);
     return entry;

@@ -50,7 +50,7 @@ class Planner {
           FailedSearches& failed);
 
   // Ids are those of the module as it was given.
-  Outcome Plan(InstId id);
+  Outcome Plan(InstId id) { return Plan(id, 0); }
   // The type to hold values of `type` in, if the backend has nothing of that one.
   std::optional<ElementType> CarrierFor(ElementType type);
   KnownValues& known() { return known_; }
