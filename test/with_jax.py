@@ -2,6 +2,7 @@
 """The installed wheel on JAX's own objects, and the tutorial. scripts/test-wheel runs this in a new environment."""
 
 import inspect
+import json
 import os
 import re
 import shutil
@@ -51,10 +52,10 @@ class Wheel(ShellTest):
 
     def test_a_compiled_model_is_what_jax_shows(self):
         compiled = jax.jit(lambda x: jax.lax.fori_loop(0, 5, lambda _, y: y @ y, x)).lower(WEIGHTS).compile()
-        # XLA's text sorts the keys of a backend_config, and its proto does not.
-        changes = hlotool.diff(compiled, compiled.as_text()).json["modules"][0]["changes"]
-        self.assertLessEqual({one["what"] for change in changes for one in change["differences"]}, {"backend_config"})
-        self.assertEqual({change["kind"] for change in changes} - {"changed"}, set())
+        # as_text() sorts the keys of a backend_config, and the printer that keeps constants cannot.
+        for change in hlotool.diff(compiled, compiled.as_text()).changes:
+            self.assertEqual((change["kind"], [one["what"] for one in change["differences"]]), ("changed", ["backend_config"]))
+            self.assertEqual(*(json.loads(change["differences"][0][side]) for side in ("before", "after")))
 
     def test_collectives(self):
         x = jax.device_put(WEIGHTS, NamedSharding(Mesh(jax.devices(), "data"), PartitionSpec("data")))
