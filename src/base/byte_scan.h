@@ -33,6 +33,31 @@ const char* FindFirstOf(const char* from) {
 #endif
 }
 
+// Past the letters, digits and given bytes at `from`, in a text that is padded as above. A loop
+// over bytes would mispredict the end of nearly every name.
+template <char... kOthers>
+const char* SkipAlphanumericAnd(const char* from) {
+#ifdef __SSE2__
+  for (;; from += sizeof(__m128i)) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
+    const auto within = [](__m128i values, char first, char last) {
+      return _mm_and_si128(_mm_cmpgt_epi8(values, _mm_set1_epi8(static_cast<char>(first - 1))),
+                           _mm_cmplt_epi8(values, _mm_set1_epi8(static_cast<char>(last + 1))));
+    };
+    __m128i hits = _mm_or_si128(within(_mm_or_si128(bytes, _mm_set1_epi8('a' - 'A')), 'a', 'z'),
+                                within(bytes, '0', '9'));
+    ((hits = _mm_or_si128(hits, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(kOthers)))), ...);
+    if (const unsigned stops = _mm_movemask_epi8(hits) ^ 0xFFFF)
+      return from + std::countr_zero(stops);
+  }
+#else
+  while (((*from | 32) >= 'a' && (*from | 32) <= 'z') || (*from >= '0' && *from <= '9') ||
+         ((*from == kOthers) || ...))
+    ++from;
+  return from;
+#endif
+}
+
 // A hint that these bytes will soon be read.
 [[gnu::always_inline]] inline void Prefetch(const void* start, size_t bytes) {
   constexpr size_t kCacheLine = 64;
@@ -57,19 +82,35 @@ struct ShortNumber {
   uint32_t digits = 0;
 };
 
-// The decimal digits at `from`, at most eight. Eight bytes must be readable there.
-[[gnu::always_inline]] inline ShortNumber ReadShortNumber(const char* from) {
+inline constexpr uint64_t kEachByte = 0x0101010101010101;
+
+// Of eight digits from 0 to 9, one in each byte, with the first in the lowest.
+[[gnu::always_inline]] inline uint32_t JoinDigits(uint64_t word) {
   static_assert(std::endian::native == std::endian::little);
-  constexpr uint64_t kEach = 0x0101010101010101;
-  uint64_t word = LoadWord<uint64_t>(from) ^ kEach * '0';
-  const uint64_t is_above_nine = ((word + kEach * 0x76) | word) & kEach * 0x80;
-  const uint32_t digits = std::countr_zero(is_above_nine) / 8;
-  if (digits == 0) return {};
   // Each step joins neighbours: to numbers of two digits, of four, and of eight.
-  word <<= 64 - 8 * digits;
   word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
   word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-  return {static_cast<uint32_t>(word * 10000 + (word >> 32)), digits};
+  return static_cast<uint32_t>(word * 10000 + (word >> 32));
+}
+
+// The decimal digits at `from`, at most eight. Eight bytes must be readable there.
+[[gnu::always_inline]] inline ShortNumber ReadShortNumber(const char* from) {
+  const uint64_t word = LoadWord<uint64_t>(from) ^ kEachByte * '0';
+  const uint64_t is_above_nine = ((word + kEachByte * 0x76) | word) & kEachByte * 0x80;
+  const uint32_t digits = std::countr_zero(is_above_nine) / 8;
+  if (digits == 0) return {};
+  return {JoinDigits(word << (64 - 8 * digits)), digits};
+}
+
+// The decimal digits that end at `end`, at most eight. The eight bytes before it must be readable.
+[[gnu::always_inline]] inline ShortNumber ReadShortNumberBefore(const char* end) {
+  const uint64_t word = LoadWord<uint64_t>(end - 8) ^ kEachByte * '0';
+  // No carry may reach a later byte.
+  const uint64_t is_above_nine =
+      (((word & kEachByte * 0x7F) + kEachByte * 0x76) | word) & kEachByte * 0x80;
+  const uint32_t digits = std::countl_zero(is_above_nine) / 8;
+  if (digits == 0) return {};
+  return {JoinDigits(word & UINT64_MAX << (64 - 8 * digits)), digits};
 }
 
 // Names and shapes have 8 to 32 bytes, and no two in a row the same number. Four words that overlap

@@ -17,7 +17,8 @@ bool IsPlain(char byte) {
 size_t PlainPrefixSize(std::string_view text) {
   size_t size = 0;
 #ifdef __SSE2__
-  for (; size + sizeof(__m128i) <= text.size(); size += sizeof(__m128i)) {
+  for (; text.size() >= sizeof(__m128i) && size < text.size(); size += sizeof(__m128i)) {
+    size = std::min(size, text.size() - sizeof(__m128i));  // The last step overlaps the one before.
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + size));
     __m128i odd = _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '));
     for (const char special : {'"', '\'', '\\', '\x7F'}) {
@@ -62,11 +63,12 @@ std::string Printable(std::string_view text) {
 }
 
 size_t CountCodePoints(std::string_view text) {
-  constexpr uint64_t kHighBits = 0x8080808080808080;
   const size_t count = text.size();
   // A line of MLIR may have a megabyte, nearly all ASCII.
-  while (text.size() >= 8 && (LoadWord<uint64_t>(text.data()) & kHighBits) == 0)
-    text.remove_prefix(8);
+  for (; text.size() >= kMostCoveredBytes; text.remove_prefix(kMostCoveredBytes)) {
+    const auto words = CoveringWords({text.data(), kMostCoveredBytes});
+    if (((words[0] | words[1] | words[2] | words[3]) & kEachByte * 0x80) != 0) break;
+  }
   return count - std::ranges::count_if(text, IsUtf8Continuation);
 }
 

@@ -15,38 +15,43 @@
 namespace hlotool {
 namespace {
 
-[[maybe_unused]] constexpr size_t kHugePage = 2 << 20;
+constexpr size_t kHugePage = 2 << 20;
 
-}  // namespace
-
-std::span<char> ExpectAllocations([[maybe_unused]] size_t bytes) {
+// Grows the heap, and asks for huge pages there. What is allocated next then comes from those.
+std::span<char> GrowHeap([[maybe_unused]] size_t bytes) {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
-  constexpr size_t kLargestFromHeap = 32 << 20;  // The most that glibc lets it be.
-  constexpr size_t kMostMarked = 256 << 20;
+  constexpr int kLargestFromHeap = 32 << 20;  // The most that glibc lets it be.
   constexpr int kUsualPad = 128 << 10;
-  if (bytes < kHugePage) return {};
-  bytes = std::min(bytes + kHugePage, kMostMarked);
-  // Grow the heap by a block and its padding, mark it, and give the block back: what is allocated
-  // next then comes from there.
-  const size_t asked = std::min(bytes, kLargestFromHeap - kHugePage);
   mallopt(M_MMAP_THRESHOLD, kLargestFromHeap);
-  mallopt(M_TRIM_THRESHOLD, 2 * kMostMarked);
-  mallopt(M_TOP_PAD, static_cast<int>(bytes - asked) + kUsualPad);
-  char* const block = static_cast<char*>(std::malloc(asked));
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(2 * bytes));
+  // A small block with a large pad, since a page that malloc has touched stays small.
+  constexpr size_t kSpacer = 2 * kUsualPad;
+  mallopt(M_TOP_PAD, static_cast<int>(bytes + kHugePage));
+  static char* volatile const kBlock = static_cast<char*>(std::malloc(kSpacer));
   mallopt(M_TOP_PAD, kUsualPad);
-  if (block == nullptr) return {};
-  const auto room = reinterpret_cast<uintptr_t>(sbrk(0)) - reinterpret_cast<uintptr_t>(block);
-  if (room > 2 * kMostMarked || room < bytes) bytes = asked;  // It is not at the top of the heap.
-  const size_t gap = kHugePage - reinterpret_cast<uintptr_t>(block) % kHugePage;
-  madvise(block + gap, bytes - gap, MADV_HUGEPAGE);
-  const std::span<char> marked(block + gap, bytes - gap);
-  std::free(block);
+  const auto begin = reinterpret_cast<uintptr_t>(kBlock) + kSpacer;
+  const auto room = reinterpret_cast<uintptr_t>(sbrk(0)) - begin;
+  if (kBlock == nullptr || room < bytes + kHugePage / 2 || room > bytes + 2 * kHugePage)
+    return {};  // It is not the top of the heap.
+  const size_t gap = kHugePage - begin % kHugePage;
+  char* const marked = kBlock + kSpacer + gap;
+  madvise(marked, room - gap, MADV_HUGEPAGE);
   // What lies before the first huge page is kept out of use.
   [[maybe_unused]] static void* const volatile kUnused = std::malloc(gap);
-  return marked;
+  return {marked, room - gap};
 #else
   return {};
 #endif
+}
+
+}  // namespace
+
+std::span<char> ExpectAllocations(size_t bytes) {
+  if (bytes < kHugePage) return {};
+  // Pages that stay untouched cost nothing, so one generous step serves all that follows.
+  static const std::span<char> kMarked =
+      GrowHeap(std::clamp<size_t>(8 * bytes, 64 << 20, 256 << 20));
+  return kMarked.first(std::min(bytes, kMarked.size()));
 }
 
 void PreferHugePages([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {

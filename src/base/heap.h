@@ -7,7 +7,8 @@ namespace hlotool {
 
 // A hint that about this much is about to be allocated and filled. It asks for huge pages, which
 // spares the thousands of page faults that otherwise take 40% of a run on a large model.
-// Returns the part of the heap that was marked.
+// Returns the part of the heap that they are likely to take. Only the first such hint has an
+// effect.
 std::span<char> ExpectAllocations(size_t bytes);
 
 // The same for one block that is about to be filled, if it is large.

@@ -43,7 +43,7 @@ class Lookahead {
   }
 
  private:
-  static constexpr uint32_t kDepth = 8;
+  static constexpr uint32_t kDepth = 16;
 
   struct alignas(64) Slot {
     Batch batch;

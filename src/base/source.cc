@@ -17,6 +17,8 @@
 namespace hlotool {
 namespace {
 
+constexpr size_t kMemoryPerByte = 6;  // The text, and what is made of it.
+
 void CheckSize(const std::string& name, size_t size) {
   if (size > kMaxSourceBytes) throw Failure("{} is over the limit of 2 GiB for one module", name);
 }
@@ -99,7 +101,6 @@ void SourceFile::ReadAll(int descriptor) {
   struct stat status {};
   const bool sized = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
   if (sized) {
-    constexpr size_t kMemoryPerByte = 6;  // The text, and what is made of it.
     CheckSize(name_, status.st_size);
     ExpectAllocations(status.st_size * kMemoryPerByte);
     if (Map(descriptor, status.st_size)) return;
@@ -113,6 +114,8 @@ void SourceFile::ReadAll(int descriptor) {
     CheckSize(name_, size_);
     if (size_ < capacity) continue;
     capacity = std::min(capacity * 4, kMaxSourceBytes + 1);
+    // A stream that is this long is likely to be a large model.
+    if (size_ >= 4 * kPipeCapacity) ExpectAllocations(capacity * kMemoryPerByte);
     try {
       Reserve(capacity);
     } catch (const std::bad_alloc&) {
@@ -129,29 +132,25 @@ uint32_t SourceFile::start() const {
   return text().starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
 }
 
-const std::vector<uint32_t>& SourceFile::LineStarts() const {
-  std::call_once(lines_indexed_, [this] {
-    line_starts_.push_back(start());
-    const std::string_view all = text();
-    for (size_t at = all.find('\n'); at != std::string_view::npos; at = all.find('\n', at + 1)) {
-      line_starts_.push_back(at + 1);
-    }
-  });
-  return line_starts_;
+SourceFile::Line SourceFile::LineAt(uint32_t offset) const {
+  offset = std::clamp<size_t>(offset, start(), size_);
+  const std::lock_guard lock(lines_mutex_);
+  if (line_starts_.empty()) line_starts_.push_back(start());
+  while (line_starts_.back() <= offset)
+    line_starts_.push_back(std::min(text().find('\n', line_starts_.back()), size_) + 1);
+  const auto next = std::ranges::upper_bound(line_starts_, offset);
+  return {static_cast<uint32_t>(next - line_starts_.begin()), {next[-1], *next - 1}};
 }
 
 Position SourceFile::Locate(uint32_t offset) const {
   if (original_ != nullptr) return original().Locate(OriginalOffset(offset));
   offset = std::max(offset, start());
-  const auto next_line = std::ranges::upper_bound(LineStarts(), offset);
-  return {.line = static_cast<uint32_t>(next_line - LineStarts().begin()),
-          .column = static_cast<uint32_t>(CountCodePoints(text({next_line[-1], offset})) + 1)};
+  const Line line = LineAt(offset);
+  return {line.number, static_cast<uint32_t>(CountCodePoints(text({line.span.begin, offset})) + 1)};
 }
 
 Span SourceFile::LineAround(uint32_t offset) const {
-  const auto next_line = std::ranges::upper_bound(LineStarts(), std::max(offset, start()));
-  Span line = {next_line[-1], static_cast<uint32_t>(size_)};
-  if (next_line != LineStarts().end()) line.end = *next_line - 1;
+  Span line = LineAt(offset).span;
   if (text(line).ends_with('\r')) --line.end;
   return line;
 }

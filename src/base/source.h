@@ -57,7 +57,11 @@ class SourceFile {
   void Reserve(size_t capacity);
   void ReadAll(int descriptor);
   bool Map(int descriptor, size_t size);
-  const std::vector<uint32_t>& LineStarts() const;
+  struct Line {
+    uint32_t number = 0;
+    Span span;  // Without its newline.
+  };
+  Line LineAt(uint32_t offset) const;
 
   struct Release {
     size_t mapped;  // 0 if the bytes are on the heap.
@@ -69,8 +73,8 @@ class SourceFile {
   size_t size_ = 0;
   std::shared_ptr<const SourceFile> original_;
   std::vector<Provenance> provenance_;
-  mutable std::once_flag lines_indexed_;
-  mutable std::vector<uint32_t> line_starts_;
+  mutable std::mutex lines_mutex_;
+  mutable std::vector<uint32_t> line_starts_;  // Only as far as anyone has asked.
 };
 
 }  // namespace hlotool

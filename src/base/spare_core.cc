@@ -78,14 +78,16 @@ void SharedCount::Set(uint32_t value) {
   value_.notify_one();
 }
 
-void SharedCount::WaitUntilAbove(uint32_t value) const {
+uint32_t SharedCount::WaitUntilAbove(uint32_t value) const {
   // Most waits are shorter than going to sleep and being woken.
   constexpr auto kStaysAwake = std::chrono::microseconds(300);
-  if (value_ > value) return;
+  uint32_t seen = value_;
+  if (seen > value) return seen;
   const auto bedtime = std::chrono::steady_clock::now() + kStaysAwake;
-  for (uint32_t seen = value_; seen <= value; seen = value_) {
+  for (; seen <= value; seen = value_) {
     if (std::chrono::steady_clock::now() > bedtime) value_.wait(seen);
   }
+  return seen;
 }
 
 }  // namespace hlotool

@@ -37,7 +37,8 @@ void RunBoth(bool is_worth_a_thread, const std::function<void()>& first,
 class alignas(64) SharedCount {
  public:
   void Set(uint32_t value);
-  void WaitUntilAbove(uint32_t value) const;
+  // Gives the count that it saw.
+  uint32_t WaitUntilAbove(uint32_t value) const;
 
  private:
   std::atomic<uint32_t> value_ = 0;

@@ -54,7 +54,7 @@ class TextMap {
     }
   }
 
-  void Grow() {
+  [[gnu::noinline]] void Grow() {
     const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 4));
     const size_t mask = slots_.size() - 1;
     for (const Slot slot : old) {

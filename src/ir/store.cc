@@ -47,11 +47,19 @@ struct ShapeEqual {
 
 struct Store::Index : absl::flat_hash_set<const Shape*, ShapeHash, ShapeEqual> {
   std::mutex mutex;
+  Arena arena;
 };
 
 Store::Store() : index_(std::make_unique<Index>()) {}
 
 Store::~Store() = default;
+
+Arena& Store::AddArena() {
+  // Each has cache lines of its own.
+  struct alignas(64) Apart : Arena {};
+  const std::lock_guard lock(index_->mutex);
+  return **index_->arena.Keep(std::make_unique<Apart>());
+}
 
 const Shape* Store::Intern(const Shape& shape) {
   const std::lock_guard lock(index_->mutex);
@@ -62,7 +70,7 @@ const Shape* Store::Intern(const Shape& shape) {
     interned.depth = std::max(interned.depth, Interned(*element).depth + 1);
     interned.nodes = std::min(interned.nodes + Interned(*element).nodes, kMostNodes);
   }
-  shapes_.push_back(Keep(std::move(interned)));
+  shapes_.push_back(index_->arena.Keep(std::move(interned)));
   index_->insert(shapes_.back());
   return shapes_.back();
 }

@@ -29,8 +29,10 @@ class Store : public Arena {
   Store& operator=(const Store&) = delete;
   ~Store();
 
-  // Several threads may call this at once, so long as they use nothing else here meanwhile.
+  // Any thread may call these two at any time.
   const Shape* Intern(const Shape& shape);
+  // One that lasts as long as the store, for a thread of its own to keep values in.
+  Arena& AddArena();
 
   // Elements come before their tuples.
   const std::vector<const Shape*>& shapes() const { return shapes_; }

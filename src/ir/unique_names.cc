@@ -17,7 +17,7 @@ class Uniquer {
   explicit Uniquer(Arena& arena) : arena_(arena) {}
 
   // `add` and `add.0` count as the same name.
-  std::string_view Claim(std::string_view name) {
+  [[gnu::flatten]] std::string_view Claim(std::string_view name) {
     const auto [stem_text, number] = Split(name);
     const bool numbered = stem_text.size() < name.size();
     Stem& stem = stems_.Insert(stem_text, {.index = stem_count_}).first;
@@ -26,14 +26,18 @@ class Uniquer {
     while (!Take(stem, given)) given = stem.least_free++;
     const bool padded =
         numbered && name[stem_text.size() + 1] == '0' && name.size() > stem_text.size() + 2;
-    if (given == number && !padded) return name;
-    text_.Clear();
-    text_ << stem_text;
-    if (given != 0 || numbered) text_ << '.' << given;
-    return arena_.KeepText(text_.view());
+    return given == number && !padded ? name : Join(stem_text, given, numbered);
   }
 
  private:
+  [[gnu::noinline]] std::string_view Join(std::string_view stem, int64_t number,
+                                          bool was_numbered) {
+    text_.Clear();
+    text_ << stem;
+    if (number != 0 || was_numbered) text_ << '.' << number;
+    return arena_.KeepText(text_.view());
+  }
+
   // Neighbouring numbers share a word of bits. A stem mostly counts upwards, so it holds the word
   // that it used last, and a table the others.
   struct Stem {
@@ -57,19 +61,26 @@ class Uniquer {
   }
 
   static std::pair<std::string_view, int64_t> Split(std::string_view name) {
-    constexpr size_t kAlwaysFittingDigits = 18;
-    uint64_t number = 0;
-    size_t stem = name.size();
-    for (uint64_t weight = 1; stem > 0 && absl::ascii_isdigit(name[stem - 1]); weight *= 10)
-      number += weight * (name[--stem] - '0');
-    const size_t digits = name.size() - stem;
+    const uint64_t last_bytes = LastBytes(name);
+    const auto [number, digits] =
+        ReadShortNumberBefore(reinterpret_cast<const char*>(&last_bytes + 1));
+    const size_t stem = name.size() - digits;
     if (digits == 0 || stem < 2) return {name, 0};
-    if (name[stem - 1] != '.' || digits > kAlwaysFittingDigits) return SplitUnusual(name);
+    if (name[stem - 1] != '.') return SplitUnusual(name);
     return {name.substr(0, stem - 1), number};
   }
 
-  // The number may have a sign, or be too large to count as one.
-  static std::pair<std::string_view, int64_t> SplitUnusual(std::string_view name) {
+  // Eight, with NULs before a shorter name.
+  static uint64_t LastBytes(std::string_view name) {
+    if (name.size() >= 8) return LoadWord<uint64_t>(name.end() - 8);
+    uint64_t word = 0;
+    for (const char byte : name) word = word >> 8 | uint64_t{static_cast<uint8_t>(byte)} << 56;
+    return word;
+  }
+
+  // The number may have a sign or many digits, or be too large to count as one.
+  [[gnu::noinline]] static std::pair<std::string_view, int64_t> SplitUnusual(
+      std::string_view name) {
     const size_t dot = name.rfind('.');
     if (dot == std::string_view::npos || dot == 0) return {name, 0};
     int64_t number = 0;
@@ -111,13 +122,19 @@ bool IsSanitized(std::string_view name) {
 }
 
 UniqueNames::UniqueNames(const Module& module) : instructions_(module.instructions().size()) {
+  const std::span<const Instruction> all = module.instructions();
   Uniquer computation_names(changed_);
   Uniquer instruction_names(changed_);
   for (const Computation& computation : module.computations()) {
+    const std::string_view name = computation.name;
     computations_.push_back(
-        computation_names.Claim(changed_.KeepText(SanitizedName(computation.name))));
-    for (const InstId id : computation.instructions)
+        computation_names.Claim(IsSanitized(name) ? name : changed_.KeepText(SanitizedName(name))));
+    for (const InstId id : computation.instructions) {
+      // The names lie all over the source, which is far larger than the processor's cache.
+      constexpr size_t kAhead = 12;
+      if (Index(id) + kAhead < all.size()) Prefetch(all[Index(id) + kAhead].name.data(), 1);
       instructions_[Index(id)] = instruction_names.Claim(module[id].name);
+    }
   }
 }
 

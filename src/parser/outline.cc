@@ -170,7 +170,7 @@ class Outline::Maker {
     while (*at != ')') {
       const char* end = FindFirstOf<',', ')', '[', '\n'>(at);
       std::string_view written_shape;
-      if (*end == '[') {
+      if (*end == '[' || *at == '(') {
         written_shape = {at, FindShapeEnd(at)};
         at += written_shape.size();
         if (*at++ != ' ') return nullptr;
@@ -252,8 +252,8 @@ class Outline::Maker {
   uint32_t metadata_count_ = 1;
 };
 
-Outline::Outline(const Scanner& in, Arena& keeper)
-    : maker_(std::make_unique<Maker>(in, **keeper.Keep(std::make_unique<Arena>()))),
+Outline::Outline(const Scanner& in, Arena& lists)
+    : maker_(std::make_unique<Maker>(in, lists)),
       batches_([maker = maker_.get()](auto& batch) { return maker->Fill(batch); },
                in.rest().size() >= kLeastBytesForThread) {}
 

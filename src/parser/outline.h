@@ -50,8 +50,8 @@ inline constexpr std::string_view kMetadataKey = ", metadata=";
 
 class Outline {
  public:
-  // Of all from the cursor on. Lists of operands last as long as `keeper`.
-  Outline(const Scanner& in, Arena& keeper);
+  // Of all from the cursor on. Lists of operands go to `lists`, which nothing else may use.
+  Outline(const Scanner& in, Arena& lists);
   ~Outline();
 
   // Null at the end. It lasts until the call after the next Pop.

@@ -29,7 +29,7 @@ class ModuleParser {
         in_(context_.in),
         module_(module),
         async_chains_(context_),
-        outline_(in_, context_.store),
+        outline_(in_, context_.store.AddArena()),
         bodies_(context_, async_chains_,
                 options.follows_outline && !options.fragment ? &outline_ : nullptr) {}
 

@@ -38,25 +38,7 @@ constexpr bool IsNameStart(char byte) { return IsNameByte(byte) && byte > '9'; }
 constexpr bool IsSpace(char byte) { return kIsSpace[static_cast<uint8_t>(byte)]; }
 
 inline const char* SkipNameBytes(const char* from) {
-#ifdef __SSE2__
-  // The byte-wise loop mispredicts the end of nearly every name.
-  for (;; from += sizeof(__m128i)) {
-    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
-    const auto is = [bytes](char wanted) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)); };
-    const auto within = [](__m128i values, char first, char last) {
-      return _mm_and_si128(_mm_cmpgt_epi8(values, _mm_set1_epi8(static_cast<char>(first - 1))),
-                           _mm_cmplt_epi8(values, _mm_set1_epi8(static_cast<char>(last + 1))));
-    };
-    const __m128i letters = within(_mm_or_si128(bytes, _mm_set1_epi8('a' - 'A')), 'a', 'z');
-    const __m128i others =
-        _mm_or_si128(_mm_andnot_si128(is('/'), within(bytes, '-', '9')), is('_'));
-    const unsigned stops = _mm_movemask_epi8(_mm_or_si128(letters, others)) ^ 0xFFFF;
-    if (stops != 0) return from + std::countr_zero(stops);
-  }
-#else
-  while (IsNameByte(*from)) ++from;
-  return from;
-#endif
+  return SkipAlphanumericAnd<'_', '.', '-'>(from);
 }
 
 // The name that starts at `from`; empty if none does.

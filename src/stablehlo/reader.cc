@@ -1,15 +1,18 @@
 #include "stablehlo/reader.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 
 #include "base/failure.h"
-#include "base/ready_pages.h"
+#include "base/heap.h"
+#include "base/spare_core.h"
 #include "proto/reader.h"
 #include "stablehlo/bytecode/ops.h"
 #include "stablehlo/bytecode/tables.h"
 #include "stablehlo/sizes/specialize.h"
+#include "stablehlo/text/location_block.h"
 #include "stablehlo/text/op_reader.h"
 
 namespace hlotool {
@@ -41,41 +44,100 @@ void AddSyntaxErrors(const mlir::Tree& tree, const Diagnostics& errors,
   }
 }
 
-void ReadMlirText(std::optional<mlir::Tree>& tree, const SourceFile& source, Diagnostics& syntax) {
-  if (mlir::LocationBlock block(*tree, source.text(), source.start()); block.started()) {
-    if (mlir::OpReader(*tree, source.text(), block.end_of_first_lines(), syntax)
-            .ReadModuleBeside(block))
-      return;
-    Store& store = tree->store;
-    tree.emplace(store);
-    syntax = {};
-  }
-  mlir::OpReader(*tree, source.text(), source.start(), syntax).ReadFile();
-}
+// Reads one program of a file. A spare core imports a large one meanwhile.
+class ProgramReader {
+ public:
+  ProgramReader(const std::shared_ptr<const SourceFile>& source, const Export& container,
+                bool lenient)
+      : source_(*source),
+        container_(container),
+        lenient_(lenient),
+        empty_(source),
+        tree_(std::in_place, empty_.store()) {}
 
-void ReadOneProgram(const std::shared_ptr<const SourceFile>& source, const Export& container,
-                    const Specialization& choices, bool lenient,
-                    std::vector<StablehloModule>& modules) {
-  // What is made of a byte of each form, unless most of the file is weights.
-  const bool is_text = container.module.data() == nullptr;
-  const ReadyPages pages(is_text ? source->text().size() * 6 : container.module.size() * 20);
-  const Module empty(source);
-  std::optional<mlir::Tree> read(std::in_place, empty.store());
-  Diagnostics syntax;
-  if (is_text) {
-    ReadMlirText(read, *source, syntax);
-  } else if (container.module.starts_with(mlir::kBytecodeMagic)) {
-    mlir::ReadBytecode(*read, container.module);
-  } else {
-    mlir::FailOnDamage("it does not start as bytecode does");
+  void Read(const Specialization& choices, std::vector<StablehloModule>& modules) {
+    container_.module.data() == nullptr ? ReadText() : ReadBytes(container_.module);
+    const size_t first = modules.size();
+    for (const mlir::Op* module : tree_->modules)
+      modules.push_back(mlir::ImportSpecialized(
+          job(), *module, syntax_.has_errors() ? Specialization() : choices, std::move(followed_)));
+    AddSyntaxErrors(*tree_, syntax_, std::span(modules).subspan(first));
   }
-  mlir::Tree& tree = *read;
-  const size_t first = modules.size();
-  for (const mlir::Op* module : tree.modules)
-    modules.push_back(mlir::ImportSpecialized({tree, *module, empty, container, lenient},
-                                              syntax.has_errors() ? Specialization() : choices));
-  AddSyntaxErrors(tree, syntax, std::span(modules).subspan(first));
-}
+
+ private:
+  // Of a usual model. Weights make a file larger without adding any.
+  static constexpr size_t kTextPerValue = 100;
+  static constexpr size_t kBytecodePerValue = 25;
+  static constexpr size_t kMemoryPerValue = 600;
+  static constexpr size_t kMostExpectedValues = 1 << 17;
+  static constexpr size_t kValuesWorthASpareCore = 2500;
+
+  mlir::ImportJob job() { return {*tree_, empty_, container_, lenient_}; }
+
+  void ReadText() {
+    const std::string_view text = source_.text();
+    if (text.size() / kTextPerValue >= kValuesWorthASpareCore && FeedText(text)) return;
+    followed_.reset();
+    tree_.emplace(empty_.store());
+    syntax_ = {};
+    mlir::OpReader(*tree_, text, source_.start(), syntax_).ReadFile();
+  }
+
+  // Returns whether the text is one sound module, with its locations around it.
+  bool FeedText(std::string_view text) {
+    mlir::LocationBlock block(*tree_, text, source_.start());
+    if (!block.surrounds_module()) return false;
+    const char* end_of_module = nullptr;
+    const char* last_lines = nullptr;
+    ReadAndFollow(
+        text.size() / kTextPerValue,
+        [&](mlir::Feed& feed) {
+          end_of_module = mlir::OpReader(*tree_, text, block.start_of_module(), syntax_)
+                              .FeedModule(feed, block.places());
+        },
+        [&] { return (last_lines = block.Read()) != nullptr; });
+    return end_of_module != nullptr && end_of_module == last_lines;
+  }
+
+  void ReadBytes(std::string_view bytes) {
+    if (!bytes.starts_with(mlir::kBytecodeMagic))
+      mlir::FailOnDamage("it does not start as bytecode does");
+    const size_t values = bytes.size() / kBytecodePerValue;
+    if (values < kValuesWorthASpareCore) return mlir::ReadBytecode(*tree_, bytes);
+    ExpectAllocations(std::min(values, kMostExpectedValues) * kMemoryPerValue);
+    ReadAndFollow(
+        values, [&](mlir::Feed& feed) { mlir::ReadBytecode(*tree_, bytes, &feed); },
+        [] { return true; });
+  }
+
+  // The spare core first calls `prepare`, and then imports unless that returns false.
+  void ReadAndFollow(size_t values, const std::function<void(mlir::Feed&)>& read,
+                     const std::function<bool()>& prepare) {
+    values = std::min(values, kMostExpectedValues);
+    tree_->ExpectValues(values);
+    mlir::Feed feed(*tree_);
+    RunBoth(
+        true,
+        [&] {
+          const absl::Cleanup close = [&] { feed.Close(); };
+          read(feed);
+        },
+        [&] {
+          if (!prepare()) return;
+          auto trial = std::make_unique<mlir::Trial>(job(), values);
+          if (trial->importer.Follow(feed)) followed_ = std::move(trial);
+        });
+    if (feed.is_retracted() || tree_->types.has_open_size()) followed_.reset();
+  }
+
+  const SourceFile& source_;
+  const Export& container_;
+  bool lenient_;
+  const Module empty_;
+  std::optional<mlir::Tree> tree_;
+  Diagnostics syntax_;
+  std::unique_ptr<mlir::Trial> followed_;
+};
 
 std::vector<Export> FindPrograms(std::string_view bytes) {
   if (bytes.starts_with(mlir::kBytecodeMagic)) return {{bytes}};
@@ -121,7 +183,7 @@ std::vector<StablehloModule> ReadStablehlo(const std::shared_ptr<const SourceFil
   std::vector<StablehloModule> modules;
   try {
     for (const Export& program : FindPrograms(source->text()))
-      ReadOneProgram(source, program, choices, lenient, modules);
+      ProgramReader(source, program, lenient).Read(choices, modules);
   } catch (const mlir::Mistake& mistake) {
     modules.push_back({Module(source)});
     modules.back().diagnostics.Add(mistake.diagnostic);

@@ -30,16 +30,16 @@ class CommunicationVerifier {
   CommunicationVerifier(const Module& module, const RuleOptions& options, Diagnostics& diagnostics)
       : module_(module), options_(options), diagnostics_(diagnostics) {}
 
-  Subjects Run() {
+  Subjects Run(std::span<const InstId> communicating) {
     std::vector<const Computation*> with_starts;
-    for (const Computation& computation : module_.computations()) {
-      bool has_starts = false;
-      for (const InstId id : computation.instructions) {
-        if (module_[id].broken) continue;
-        has_starts |= DoneOf(module_[id].opcode).has_value();
-        if (CheckAgreement(module_[id])) subjects_.Assign(id);
-      }
-      if (has_starts && !computation.broken) with_starts.push_back(&computation);
+    for (const InstId id : communicating) {
+      const Instruction& inst = module_[id];
+      if (inst.broken) continue;
+      if (CheckAgreement(inst)) subjects_.Assign(id);
+      const Computation& parent = module_[inst.parent];
+      if (DoneOf(inst.opcode) && !parent.broken &&
+          (with_starts.empty() || with_starts.back() != &parent))
+        with_starts.push_back(&parent);
     }
     // Only now is it known which computations are async.
     for (const Computation* computation : with_starts) CheckStarts(*computation);
@@ -150,9 +150,15 @@ class CommunicationVerifier {
 
 }  // namespace
 
-Subjects VerifyCommunication(const Module& module, const RuleOptions& options,
-                             Diagnostics& diagnostics) {
-  return CommunicationVerifier(module, options, diagnostics).Run();
+bool MayCommunicate(Opcode opcode) {
+  using enum Opcode;
+  return opcode == kAllReduce || opcode == kRecv || opcode == kSend || opcode == kConditional ||
+         opcode == kFusion || opcode == kWhile || DoneOf(opcode);
+}
+
+Subjects VerifyCommunication(const Module& module, std::span<const InstId> communicating,
+                             const RuleOptions& options, Diagnostics& diagnostics) {
+  return CommunicationVerifier(module, options, diagnostics).Run(communicating);
 }
 
 }  // namespace hlotool

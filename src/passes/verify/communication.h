@@ -7,9 +7,13 @@
 
 namespace hlotool {
 
+// Whether VerifyCommunication has to see instructions with this opcode.
+bool MayCommunicate(Opcode opcode);
+
 // What no single instruction shows: that all that starts is completed, that async chains fit what
 // they call, and that threads, host channels and layout constraints agree across the module.
-Subjects VerifyCommunication(const Module& module, const RuleOptions& options,
-                             Diagnostics& diagnostics);
+// `communicating` goes computation by computation.
+Subjects VerifyCommunication(const Module& module, std::span<const InstId> communicating,
+                             const RuleOptions& options, Diagnostics& diagnostics);
 
 }  // namespace hlotool

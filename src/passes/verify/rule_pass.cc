@@ -1,11 +1,14 @@
 #include "passes/verify/rule_pass.h"
 
 #include <algorithm>
+#include <atomic>
+#include <utility>
 #include <vector>
 
 #include "base/spare_core.h"
 #include "ir/literal.h"
 #include "passes/verify/checks.h"
+#include "passes/verify/communication.h"
 #include "passes/verify/fit.h"
 #include "passes/verify/passed_rules.h"
 
@@ -13,6 +16,7 @@ namespace hlotool {
 namespace {
 
 constexpr size_t kLeastInstructionsForThread = 8000;
+constexpr size_t kInstructionsPerShare = 512;
 
 bool ExpectRequiredAttributes(OpChecker& op) {
   if (!Info(op.opcode()).attrs.HasAny(Presence::kRequired)) return true;
@@ -48,6 +52,7 @@ class alignas(64) RulePass {
   void Check(std::span<const InstId> instructions) {
     for (const InstId id : instructions) {
       const Instruction& inst = module_[id];
+      if (MayCommunicate(inst.opcode)) noted_.communicating.push_back(id);
       if ((!passed_.HasTwinOf(inst) || id == result_) && !CheckByRule(id)) {
         findings_.PassOver(id);
       } else if (std::ranges::any_of(inst.attributes, IsAnnotation)) {
@@ -58,12 +63,12 @@ class alignas(64) RulePass {
 
   // Of a pass over the instructions that come next, which found nothing.
   void Adopt(const Noted& later) {
-    noted_.annotated.insert(noted_.annotated.end(), later.annotated.begin(), later.annotated.end());
-    noted_.fusions.insert(noted_.fusions.end(), later.fusions.begin(), later.fusions.end());
+    for (const auto list : {&Noted::annotated, &Noted::fusions, &Noted::communicating})
+      (noted_.*list).insert((noted_.*list).end(), (later.*list).begin(), (later.*list).end());
     noted_.uses_buffers |= later.uses_buffers;
   }
 
-  const Noted& noted() const { return noted_; }
+  Noted TakeNoted() { return std::exchange(noted_, {}); }
 
  private:
   // Returns whether it could be judged.
@@ -125,20 +130,36 @@ Noted CheckRules(Findings& findings, ShapeTable& shapes) {
   RulePass pass(findings, shapes, callable);
   if (all.size() < kLeastInstructionsForThread) {
     pass.Check(all);
-    return pass.noted();
+    return pass.TakeNoted();
   }
 
-  // A spare core tries the second half, which takes 5% off the time to verify. What is said of a
-  // mistake depends on those before it, so if that finds anything, the half is done again.
-  const std::span<const InstId> first = std::span(all).first(all.size() / 2);
-  const std::span<const InstId> second = std::span(all).subspan(first.size());
+  // A spare core tries shares from the end, until the two meet. What is said of a mistake depends
+  // on those before it, so if that finds anything, its shares are done again.
+  const size_t count = (all.size() + kInstructionsPerShare - 1) / kInstructionsPerShare;
+  const auto share = [&](size_t index) {
+    const std::span<const InstId> rest = std::span(all).subspan(index * kInstructionsPerShare);
+    return rest.first(std::min(rest.size(), kInstructionsPerShare));
+  };
+  std::atomic<size_t> taken = 0;
+  size_t next = 0;
+  std::vector<Noted> tried;
   Findings trial_findings(module, findings.options());
   ShapeTable trial_shapes = shapes;
-  RulePass trial(trial_findings, trial_shapes, callable);
   RunBoth(
-      true, [&] { pass.Check(first); }, [&] { trial.Check(second); });
-  trial_findings.IsEmpty() ? pass.Adopt(trial.noted()) : pass.Check(second);
-  return pass.noted();
+      true,
+      [&] {
+        while (taken++ < count) pass.Check(share(next++));
+      },
+      [&] {
+        RulePass trial(trial_findings, trial_shapes, callable);
+        while (taken++ < count) {
+          trial.Check(share(count - 1 - tried.size()));
+          tried.push_back(trial.TakeNoted());
+        }
+      });
+  for (; next < count; ++next)
+    trial_findings.IsEmpty() ? pass.Adopt(tried[count - 1 - next]) : pass.Check(share(next));
+  return pass.TakeNoted();
 }
 
 }  // namespace hlotool

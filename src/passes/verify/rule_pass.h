@@ -10,6 +10,7 @@ struct Noted {
   InstList misfits;
   InstList annotated;
   InstList fusions;
+  InstList communicating;
   bool uses_buffers = false;
 };
 

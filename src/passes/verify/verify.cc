@@ -37,16 +37,17 @@ class Verifier {
                                 findings_.OnModule());
     }
     findings_.Deliver(diagnostics_);
-    CheckCommunication();
+    CheckCommunication(noted.communicating);
     return findings_.faulty();
   }
 
  private:
   // Passes the errors so far, so that the check can skip their consequences.
-  void CheckCommunication() {
+  void CheckCommunication(std::span<const InstId> communicating) {
     const std::optional<Module> marked = findings_.WithDoubtsMarked();
     Diagnostics all = diagnostics_;
-    findings_.Adopt(VerifyCommunication(marked ? *marked : module_, findings_.options(), all));
+    findings_.Adopt(
+        VerifyCommunication(marked ? *marked : module_, communicating, findings_.options(), all));
     findings_.Deliver(diagnostics_);
   }
 

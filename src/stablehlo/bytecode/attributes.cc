@@ -77,7 +77,7 @@ bool HasOnlyThreeLists(Bytes in) {
 
 const Node* Tables::DecodeAttribute(Dialect dialect, Bytes in) {
   if (dialect == Dialect::kShardy)
-    return tree_.Text(Node::Kind::kText, tree_.store.KeepText(DecodeShardy(in)));
+    return tree_.Text(Node::Kind::kText, tree_.lasting.KeepText(DecodeShardy(in)));
   using Layouts = std::span<const std::string_view>;
   static constexpr Layouts kByDialect[] = {
       {}, kBuiltinLayouts, kVhloLayouts, kStablehloLayouts, kChloLayouts};
@@ -166,7 +166,7 @@ const Node* Tables::DecodeElements(Bytes& in, bool is_resource) {
   if (node.type->kind == Type::Kind::kOther) return tree_.Text(Node::Kind::kText, "#unknown");
   CountElements(*node.type, {});
   const auto raw = is_resource ? At(resources_, in.Number()) : in.Blob(in.Number());
-  if (raw) SetRawElements(node, *raw, tree_.store, {});
+  if (raw) SetRawElements(node, *raw, tree_.lasting, {});
   node.is_elided = !raw;
   return tree_.Keep(node);
 }

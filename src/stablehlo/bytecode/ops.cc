@@ -20,14 +20,15 @@ enum OpPart : uint8_t {
 
 class OpDecoder {
  public:
-  OpDecoder(Tree& tree, std::string_view file)
-      : tree_(tree), tables_(tree, file), most_values_(file.size()) {}
+  OpDecoder(Tree& tree, std::string_view file, Feed* feed)
+      : tree_(tree), feed_(feed), tables_(tree, file), most_values_(file.size()) {}
 
   void ReadTop() {
     Bytes in = tables_.ops();
     const Region top = ReadBlock(in);
     if (top.first != nullptr && top.first == top.last && top.first->role() == Role::kModule)
       return tree_.modules.push_back(top.first);
+    if (feed_ != nullptr) feed_->Retract();
     const Op module = {.name = &tree_.NameOf("builtin.module"),
                        .regions = tree_.arena.KeepAll<Region>({&top, 1})};
     tree_.modules.push_back(tree_.arena.Keep(module));
@@ -35,6 +36,7 @@ class OpDecoder {
 
  private:
   static constexpr auto kUndefined = static_cast<ValueId>(UINT32_MAX);
+  static constexpr int kDepthOfSymbols = 1;
 
   // The order of a value's uses means nothing to us.
   static void SkipUseListOrders(Bytes& in, size_t value_count) {
@@ -70,8 +72,8 @@ class OpDecoder {
 
   Region ReadBlock(Bytes& in) {
     const auto [op_count, has_arguments] = in.FlaggedNumber();
-    std::vector<const Type*> types(has_arguments ? in.Count() : 0);
-    std::vector<Argument> details(types.size());
+    absl::InlinedVector<const Type*, 4> types(has_arguments ? in.Count() : 0);
+    absl::InlinedVector<Argument, 4> details(types.size());
     for (size_t i = 0; i < types.size(); ++i) {
       const auto [type, has_location] = tables_.version() >= kOptionalArgumentLocations
                                             ? in.FlaggedNumber()
@@ -82,9 +84,36 @@ class OpDecoder {
     if (has_arguments && tables_.version() >= kUseListOrders && in.Byte() != 0)
       SkipUseListOrders(in, types.size());
     Region region = tree_.OpenRegion(Define(types), details);
-    for (uint64_t i = 0; i < op_count; ++i) ReadOp(in, region);
+    const bool is_entry = depth_ == kDepthOfSymbols + 1 && is_in_entry_;
+    const bool is_fed = is_entry || (depth_ == kDepthOfSymbols && feed_ != nullptr);
+    if (is_entry) feed_->AddHead(*entry_, region);
+    for (uint64_t i = 0; i < op_count; ++i) {
+      ReadOp(in, region);
+      if (is_fed && region.last != entry_) feed_->Add(*region.last);
+    }
+    if (depth_ == kDepthOfSymbols && entry_ != nullptr) ReadBodyOfEntry();
     tree_.CloseRegion(region);
     return region;
+  }
+
+  // The feed takes the entry last, so its body is put off. Returns whether this op is it.
+  bool PutOffIfEntry(Op& op, Bytes& in) {
+    if (feed_ == nullptr || depth_ != kDepthOfSymbols || entry_ != nullptr ||
+        op.role() != Role::kFunction || op.Text("sym_name") != kEntryName ||
+        !Bytes(in).FlaggedNumber().flag || tables_.version() < kSectionsForRegions)
+      return false;
+    entry_ = &op;
+    body_of_entry_ = in;
+    in.Number();
+    in.Section();
+    return true;
+  }
+
+  void ReadBodyOfEntry() {
+    is_in_entry_ = true;
+    entry_->regions = ReadRegions(body_of_entry_);
+    is_in_entry_ = false;
+    feed_->Add(*std::exchange(entry_, nullptr));
   }
 
   Fields Joined(Fields a, Fields b) {
@@ -112,7 +141,7 @@ class OpDecoder {
     if (has_section) own_section = in.Section().second;
     const size_t outer = first_visible_slot_;
     if (is_isolated) first_visible_slot_ = slots_.size();
-    std::vector<Region> regions;
+    absl::InlinedVector<Region, 2> regions;
     while (regions.size() < count) regions.push_back(ReadRegion(has_section ? own_section : in));
     first_visible_slot_ = outer;
     return tree_.arena.KeepAll<Region>(regions);
@@ -130,11 +159,12 @@ class OpDecoder {
     if ((parts & kHasOperands) != 0) op.operands = ReadOperands(in);
     if ((parts & kHasSuccessors) != 0) FailOnDamage("an op branches out of the only block");
     if ((parts & kHasUseListOrders) != 0) SkipUseListOrders(in, results.size());
-    if ((parts & kHasRegions) != 0) op.regions = ReadRegions(in);
+    if ((parts & kHasRegions) != 0 && !PutOffIfEntry(op, in)) op.regions = ReadRegions(in);
     op.results = Define(results);
   }
 
   Tree& tree_;
+  Feed* feed_;
   Tables tables_;
   // An operand is a place in here, counted from the nearest region that sees nothing outside it.
   // Each open region has a place for each of its values.
@@ -143,10 +173,15 @@ class OpDecoder {
   size_t next_slot_ = 0;
   size_t most_values_;
   int depth_ = 0;
+  Op* entry_ = nullptr;
+  Bytes body_of_entry_;
+  bool is_in_entry_ = false;
 };
 
 }  // namespace
 
-void ReadBytecode(Tree& tree, std::string_view file) { OpDecoder(tree, file).ReadTop(); }
+void ReadBytecode(Tree& tree, std::string_view file, Feed* feed) {
+  OpDecoder(tree, file, feed).ReadTop();
+}
 
 }  // namespace hlotool::mlir

@@ -82,8 +82,8 @@ const Type* Tables::DecodeQuantized(Bytes& in, bool is_per_axis) {
     for (double& scale : scales) scale = in.Double();
     zero_points = in.SignedList();
   }
-  quantization.scales = tree_.store.KeepAll<double>(scales);
-  quantization.zero_points = tree_.store.KeepAll<int64_t>(zero_points);
+  quantization.scales = tree_.lasting.KeepAll<double>(scales);
+  quantization.zero_points = tree_.lasting.KeepAll<int64_t>(zero_points);
   return tree_.types.Quantized(tree_.types.Integer(is_signed ? "i" : "ui", bits)->element,
                                quantization, {});
 }

@@ -30,8 +30,36 @@ void ForEachReference(const Tree& tree, const Op& function, const Visit& visit) 
   }
 }
 
-void CheckReturnedTypes(const Tree& tree, const Importer::Function& function,
-                        Diagnostics& diagnostics) {
+bool HasOps(const Op& function) {
+  return !function.regions.empty() && function.regions[0].first != nullptr;
+}
+
+using Callees = absl::InlinedVector<Importer::Function*, 2>;
+
+// The roots and all that they reach, each after its callees. `callees` goes by a function's number.
+std::vector<Importer::Function*> PostOrder(std::span<Importer::Function* const> roots,
+                                           std::span<const Callees> callees) {
+  std::vector<Importer::Function*> order;
+  std::vector<std::pair<Importer::Function*, bool>> pending;
+  const auto add = [&](std::span<Importer::Function* const> next) {
+    for (size_t i = next.size(); i-- > 0;) pending.emplace_back(next[i], false);
+  };
+  add(roots);
+  for (std::vector<bool> is_seen(callees.size()); !pending.empty();) {
+    const auto [function, has_callees_done] = pending.back();
+    pending.pop_back();
+    if (has_callees_done) order.push_back(function);
+    if (is_seen[function->number]) continue;
+    is_seen[function->number] = true;
+    pending.emplace_back(function, true);
+    add(callees[function->number]);
+  }
+  return order;
+}
+
+}  // namespace
+
+void Importer::CheckReturnedTypes(const Function& function) {
   const Op* last = function.op->regions[0].last;
   if (last == nullptr || last->role() != Role::kReturn) return;
   const TypeList declared = function.type->results;
@@ -51,8 +79,6 @@ void CheckReturnedTypes(const Tree& tree, const Importer::Function& function,
   }
 }
 
-}  // namespace
-
 Fields Importer::ArgumentAttributes(const Function& function, size_t index) {
   const Fields written = function.op->regions[0].details[index].attributes;
   return written.empty() ? DictionaryAt(function.argument_attributes, index) : written;
@@ -62,47 +88,46 @@ Fields Importer::ResultAttributes(const Function& function, size_t index) {
   return DictionaryAt(function.result_attributes, index);
 }
 
-void Importer::ReadSymbols() {
-  const Region none;
-  const Region& body = module_op_.regions.empty() ? none : module_op_.regions[0];
-  has_lost_symbol_ = module_op_.name == nullptr;
-  for (const Op* op = body.first; op != nullptr; op = op->next) {
-    Prefetch(op->next, sizeof(Op));
-    const std::string_view name = op->Text("sym_name");
-    const Node* type = op->Find("function_type");
-    const auto own = [op](std::string_view field) {
-      const auto found = std::ranges::find(op->fields, field, &Field::name);
-      return found != op->fields.end() ? found->value : nullptr;
-    };
-    try {
-      if (op->role() == Role::kMesh && op->Find("mesh") != nullptr) {
-        meshes.emplace(name, ReadShardy(*FindField(op->fields, "mesh"), &ShardyReader::ReadMesh));
-      } else if (op->role() == Role::kFunction && type != nullptr && type->type != nullptr) {
-        Function& function = functions_.emplace_back(
-            Function{op, name, type->type, own("arg_attrs"), own("res_attrs"), functions_.size()});
-        if (!functions_by_name_.Insert(name, &function).second)
-          Refuse("redefined-name"_code, op->spans.name, "`@{}` is defined twice", name);
-      } else if (op->name == nullptr) {
-        has_lost_symbol_ = true;
-      } else if (op->name->row != nullptr) {
-        Refuse("outside-function"_code, op->spans.opcode,
-               "this `{}` stands where only a whole function or a mesh can", op->name->written);
-      } else if (!lenient || op->name->is_too_new) {
-        has_lost_symbol_ = true;
-        throw Mistake{DescribeUnknownOp(tree, *op)};
-      }
-    } catch (const Mistake& mistake) {
-      diagnostics.Add(mistake.diagnostic);
-    }
+void Importer::AddSymbol(const Op& op) {
+  const std::string_view name = op.Text("sym_name");
+  const Node* type = op.Find("function_type");
+  const auto own = [&](std::string_view field) {
+    const auto found = std::ranges::find(op.fields, field, &Field::name);
+    return found != op.fields.end() ? found->value : nullptr;
+  };
+  if (op.role() == Role::kMesh && op.Find("mesh") != nullptr) {
+    meshes.emplace(name, ReadShardy(*FindField(op.fields, "mesh"), &ShardyReader::ReadMesh));
+  } else if (op.role() == Role::kFunction && type != nullptr && type->type != nullptr) {
+    Function& function = functions_.emplace_back(
+        Function{&op, name, type->type, own("arg_attrs"), own("res_attrs"), functions_.size()});
+    if (!functions_by_name_.Insert(name, &function).second)
+      Refuse("redefined-name"_code, op.spans.name, "`@{}` is defined twice", name);
+  } else if (op.name == nullptr) {
+    has_lost_symbol_ = true;
+  } else if (op.name->row != nullptr) {
+    Refuse("outside-function"_code, op.spans.opcode,
+           "this `{}` stands where only a whole function or a mesh can", op.name->written);
+  } else if (!lenient || op.name->is_too_new) {
+    has_lost_symbol_ = true;
+    throw Mistake{DescribeUnknownOp(tree, op)};
   }
 }
 
-Importer::Function* Importer::FindEntry() {
+Importer::Function* Importer::FindEntry(const Op& module_op) {
+  module_op_ = &module_op;
+  module.header.written_ops = tree.written_ops();
+  bindings_.resize(std::max(bindings_.size(), tree.value_count()));
+  has_lost_symbol_ = module_op.name == nullptr;
+  const bool has_followed = !functions_.empty();
+  if (!has_followed && !module_op.regions.empty()) {
+    for (const Op* op = module_op.regions[0].first; op != nullptr; op = op->next)
+      Attempt([&] { AddSymbol(*op); });
+  }
   const auto has_body = [](const Function& function) {
-    return !function.op->regions.empty() && function.op->regions[0].first != nullptr &&
+    return HasOps(*function.op) &&
            function.op->regions[0].arguments.count == function.type->members.size();
   };
-  Function* const* main = functions_by_name_.Find("main");
+  Function* const* main = functions_by_name_.Find(kEntryName);
   if (main != nullptr && has_body(**main)) return *main;
   TextMap<bool> called;
   for (const Function& function : functions_)
@@ -117,7 +142,7 @@ Importer::Function* Importer::FindEntry() {
     return function->op->Text("sym_visibility") != "private";
   });
   if (candidates.empty() && !has_lost_symbol_)
-    diagnostics.Error("no-entry"_code, module_op_.spans.opcode,
+    diagnostics.Error("no-entry"_code, module_op.spans.opcode,
                       "this module has no function to be the program");
   if (candidates.size() > 1 && !has_lost_symbol_) {
     const Op& first = *candidates[0]->op;
@@ -140,10 +165,19 @@ Importer::Function& Importer::FindFunction(std::string_view name, Span where) {
   throw Mistake{SuggestNearest(error, name, names)};
 }
 
-// All but those that only stand for an op that HLO has. The entry is last, unless it is called.
+bool Importer::HasCalleesImported(const Function& function) const {
+  bool has_all = function.name != kEntryName;
+  ForEachReference(tree, *function.op, [&](std::string_view name, bool) {
+    Function* const* callee = functions_by_name_.Find(name);
+    has_all &= callee != nullptr && (*callee)->unrefined;
+  });
+  return has_all;
+}
+
+// As far as that allows, in the order of the file, with the entry last. Those that only stand for
+// an op that HLO has are left out.
 std::vector<Importer::Function*> Importer::CalleesFirst(Function& entry) {
-  // By the function's number.
-  std::vector<absl::InlinedVector<Function*, 2>> callees(functions_.size());
+  std::vector<Callees> callees(functions_.size());
   std::vector<bool> is_named(functions_.size());
   for (const Function& function : functions_) {
     ForEachReference(tree, *function.op, [&](std::string_view name, bool is_needed) {
@@ -152,36 +186,33 @@ std::vector<Importer::Function*> Importer::CalleesFirst(Function& entry) {
       if (callee != nullptr && is_needed) callees[function.number].push_back(*callee);
     });
   }
-  std::vector<std::pair<Function*, bool>> pending = {{&entry, false}};
+  std::vector<Function*> roots = {&entry};
   for (Function& function : functions_) {
-    if (!is_named[function.number] && &function != &entry && !function.op->regions.empty() &&
-        function.op->regions[0].first != nullptr)
-      pending.emplace_back(&function, false);
+    if (!is_named[function.number] && HasOps(*function.op)) roots.push_back(&function);
   }
-  std::vector<Function*> order;
-  for (std::vector<bool> is_seen(functions_.size()); !pending.empty();) {
-    const auto [function, has_callees_done] = pending.back();
-    pending.pop_back();
-    if (has_callees_done) order.push_back(function);
-    if (is_seen[function->number]) continue;
-    is_seen[function->number] = true;
-    pending.emplace_back(function, true);
-    const auto& next = callees[function->number];
-    for (size_t i = next.size(); i-- > 0;) pending.emplace_back(next[i], false);
+  std::vector<Function*> needed = PostOrder(roots, callees);
+  std::ranges::sort(needed, {},
+                    [&](const Function* one) { return one == &entry ? SIZE_MAX : one->number; });
+  return PostOrder(needed, callees);
+}
+
+void Importer::ImportAllBut(Function& entry) {
+  for (Function* function : CalleesFirst(entry)) {
+    if (function != &entry) ImportUnlessEmpty(*function);
   }
-  return order;
+}
+
+void Importer::ImportUnlessEmpty(Function& function) {
+  try {
+    Instantiate(function, {}, function.op->spans.name);
+  } catch (const Mistake&) {
+    return;  // Whatever calls it reports that.
+  }
 }
 
 void Importer::ImportProgram(Function& entry, const std::optional<std::vector<Given>>& given) {
   refines = given.has_value();
-  module.Reserve(tree.modules.size() == 1 ? tree.value_count() + tree.value_count() / 2 : 0);
-  for (Function* function : refines ? std::vector<Function*>() : CalleesFirst(entry)) {
-    try {
-      Instantiate(*function, {}, function->op->spans.name);
-    } catch (const Mistake&) {
-      continue;  // Whatever calls it reports that.
-    }
-  }
+  if (!refines && !entry.unrefined) ImportAllBut(entry);
   const std::vector<Given> arguments = given.value_or(std::vector<Given>());
   module.entry = Instantiate(entry, arguments, {});
   ImportHeader(entry, arguments);
@@ -195,23 +226,23 @@ CompId Importer::Instantiate(Function& function, const std::vector<Given>& given
   const std::string_view name = function.name;
   if (function.is_open)
     Refuse("undefined-computation"_code, where, "`@{}` calls itself, which HLO cannot do", name);
-  if (op.regions.empty() || op.regions[0].first == nullptr ||
-      op.regions[0].arguments.count != function.type->members.size())
+  if (!HasOps(op) || op.regions[0].arguments.count != function.type->members.size())
     Refuse("undefined-computation"_code, where, "`@{}` has no body that fits its type", name);
   constexpr size_t kMostInstances = 1 << 12;
   if (function.instances.size() >= kMostInstances)
     throw Failure("`@{}` is called with more than {} different sizes", name, kMostInstances);
   const Nesting nesting(depth_, where);
-  if (function.instances.empty()) CheckReturnedTypes(tree, function, diagnostics);
+  if (function.instances.empty()) CheckReturnedTypes(function);
   function.is_open = true;
   const std::string_view outer = std::exchange(function_name_, name);
-  const CompId id = ImportFunction(function, given);
+  OpenFunction(function, given);
+  const CompId id = CloseFunction(function, ImportOps(op.regions[0]));
   function_name_ = outer;
   function.is_open = false;
   return refines ? function.instances[given] = id : function.unrefined.emplace(id);
 }
 
-CompId Importer::ImportFunction(Function& function, const std::vector<Given>& given) {
+void Importer::OpenFunction(const Function& function, const std::vector<Given>& given) {
   const Op& op = *function.op;
   const Region& body = op.regions[0];
   Open();
@@ -232,10 +263,12 @@ CompId Importer::ImportFunction(Function& function, const std::vector<Given>& gi
     Bind(body.arguments[i], id);
     Attempt([&] { Annotate(id, ArgumentAttributes(function, i)); });
   }
-  const InstList results = ImportOps(body);
+}
+
+CompId Importer::CloseFunction(const Function& function, const InstList& results) {
   std::optional<InstId> root;
   Attempt([&] { root = AnnotateResults(function, results); });
-  return Close(function.name, root ? *root : Pack(results), op.spans.name);
+  return Close(function.name, root ? *root : Pack(results), function.op->spans.name);
 }
 
 }  // namespace hlotool::mlir

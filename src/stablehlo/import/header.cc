@@ -43,10 +43,10 @@ void ImportDonation(ModuleHeader& header, int64_t parameter, Fields attributes,
 
 void Importer::ImportHeader(const Function& entry, const std::vector<Given>& given) {
   ModuleHeader& header = module.header;
-  if (const std::string_view name = module_op_.Text("sym_name"); !name.empty())
+  if (const std::string_view name = module_op_->Text("sym_name"); !name.empty())
     header.name = module.store().KeepText(SanitizedName(name));
   FrontendAttributes attributes;
-  for (const auto& [name, value, span] : module_op_.fields) {
+  for (const auto& [name, value, span] : module_op_->fields) {
     if (name == "mhlo.num_partitions")
       std::tie(header.num_partitions, header.spans.num_partitions) = std::tie(value->integer, span);
     if (name == "mhlo.num_replicas")

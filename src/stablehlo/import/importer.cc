@@ -9,20 +9,18 @@
 
 namespace hlotool::mlir {
 
-Importer::Importer(Tree& tree, const Op& module_op, EditableModule& module,
-                   Diagnostics& diagnostics, bool lenient)
+Importer::Importer(Tree& tree, EditableModule& module, Diagnostics& diagnostics, bool lenient,
+                   size_t value_count)
     : tree(tree),
       module(module),
       diagnostics(diagnostics),
       lenient(lenient),
-      module_op_(module_op),
       empty_(module),
       locations_(module, ++tree.import_count),
-      repeated_(tree, module),
-      bindings_(tree.value_count()) {
-  module.header.name = "main";
-  module.header.written_ops = tree.written_ops();
-  ReadSymbols();
+      repeated_(tree, module, value_count),
+      bindings_(value_count) {
+  module.header.name = kEntryName;
+  module.Reserve(value_count + value_count / 2);
 }
 
 std::string_view Importer::NumberedName(std::string_view stem) {

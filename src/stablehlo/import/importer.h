@@ -15,6 +15,7 @@
 #include "ir/shardy.h"
 #include "stablehlo/import/locations.h"
 #include "stablehlo/import/repeated_ops.h"
+#include "stablehlo/tree/feed.h"
 #include "stablehlo/tree/mistake.h"
 #include "stablehlo/tree/tree.h"
 
@@ -73,11 +74,16 @@ class Importer {
     bool is_open = false;             // It is being imported.
   };
 
-  Importer(Tree& tree, const Op& module_op, EditableModule& module, Diagnostics& diagnostics,
-           bool lenient);
+  // `value_count` sizes its tables, and may be a guess.
+  Importer(Tree& tree, EditableModule& module, Diagnostics& diagnostics, bool lenient,
+           size_t value_count);
 
-  // functions.cc. Null, with an error, if there is none.
-  Function* FindEntry();
+  // following.cc. Imports all functions, without refining. If it gives up, it returns false, and
+  // the importer is of no more use.
+  bool Follow(Feed& feed);
+
+  // functions.cc. For a tree that is whole. Null, with an error, if there is none.
+  Function* FindEntry(const Op& module_op);
   // With `given`, which has an entry for each argument, the importer refines: it works out every
   // `?` and folds the arithmetic on sizes.
   void ImportProgram(Function& entry, const std::optional<std::vector<Given>>& given);
@@ -135,8 +141,9 @@ class Importer {
   std::vector<std::string> manual_axes;
   std::vector<Attribute> spare_attributes;  // Each op reuses the memory of the one before.
   TextMap<bool> warned_of;
-  InstList placeholders;     // Custom calls that a decomposition is to replace.
-  size_t refined_count = 0;  // Of the instructions whose type had a `?`.
+  InstList placeholders;         // Custom calls that a decomposition is to replace.
+  bool skips_functions = false;  // Some only stand for an op that HLO has.
+  size_t refined_count = 0;      // Of the instructions whose type had a `?`.
 
  private:
   struct Binding {
@@ -163,8 +170,13 @@ class Importer {
 
   // importer.cc
   std::string_view NumberedName(std::string_view stem);
+  // following.cc
+  const Op* Take(Feed& feed);
+  bool FollowEntry(Feed& feed, Function& entry);
   // regions.cc
   InstId UseFromOutside(ValueId id, Span where);
+  InstList UseOperands(const Op& op);
+  void StandAt(const Op& op);
   void ImportOp(const Op& op);
   void ImportPlainOp(const Op& op);
   void ImportNewOp(const Op& op);
@@ -172,16 +184,21 @@ class Importer {
   InstId Broken(const Shape* shape);
   void Shadow(ValueId id, InstId inst);
   // functions.cc
-  void ReadSymbols();
+  void AddSymbol(const Op& op);
+  bool HasCalleesImported(const Function& function) const;
   std::vector<Function*> CalleesFirst(Function& entry);
-  CompId ImportFunction(Function& function, const std::vector<Given>& given);
+  void ImportAllBut(Function& entry);
+  void ImportUnlessEmpty(Function& function);
+  void CheckReturnedTypes(const Function& function);
+  void OpenFunction(const Function& function, const std::vector<Given>& given);
+  CompId CloseFunction(const Function& function, const InstList& results);
   // annotations.cc
   const Sharding* ImportSharding(const Field& field);
   InstId AnnotateResults(const Function& function, InstList results);
   // header.cc
   void ImportHeader(const Function& entry, const std::vector<Given>& given);
 
-  const Op& module_op_;
+  const Op* module_op_ = nullptr;
   // Shares the store. The parser of shardings copies the module that it is given.
   const Module empty_;
   LocationImporter locations_;

@@ -23,14 +23,11 @@ CompId Importer::Close(std::string_view name, InstId root, Span span) {
   if (!IsSanitized(name)) name = module.store().KeepText(SanitizedName(name));
   for (const std::string_view stem = name; !computation_names_.Insert(name, true).second;)
     name = NumberedName(stem);
-  const bool is_broken = std::ranges::any_of(scope.members, [&](InstId id) {
-    return module[id].broken && (id == root || module[id].opcode == Opcode::kParameter);
-  });
-  return module.Add(Computation{.name = name,
-                                .instructions = std::move(scope.members),
-                                .root = root,
-                                .span = span,
-                                .broken = is_broken});
+  const CompId id = module.Add(Computation{
+      .name = name, .instructions = std::move(scope.members), .root = root, .span = span});
+  const auto is_broken = [&](InstId member) { return module[member].broken; };
+  module[id].broken = is_broken(root) || std::ranges::any_of(module[id].parameters, is_broken);
+  return id;
 }
 
 InstId Importer::Parameter(int64_t number, const Shape* shape, const Argument& details) {
@@ -143,6 +140,18 @@ CompId Importer::ImportRegion(const Region& region, const RegionForm& form) {
   return Close(NumberedName(form.name), root, site.spans.opcode);
 }
 
+InstList Importer::UseOperands(const Op& op) {
+  InstList values;
+  for (const ValueId id : op.operands) values.push_back(Use(id, op.spans.opcode));
+  return values;
+}
+
+void Importer::StandAt(const Op& op) {
+  site = {locations_.Import(op.location),
+          op.name != nullptr ? op.name->number : uint16_t{0},
+          {op.spans.name, op.spans.shape, op.spans.opcode}};
+}
+
 InstList Importer::ImportOps(const Region& region) {
   const Site outer = site;
   // The tree is far larger than the processor's cache, and its locations lie apart from its ops.
@@ -154,16 +163,10 @@ InstList Importer::ImportOps(const Region& region) {
       Prefetch(ahead->location, sizeof(Location));
       Prefetch(ahead = ahead->next, 2 * sizeof(Op));
     }
-    site = {locations_.Import(op->location), op->name != nullptr ? op->name->number : uint16_t{0},
-            op->spans};
-    site.spans.operands = nullptr;
+    StandAt(*op);
     const size_t scope_count = scopes_.size();
     try {
-      if (op->role() == Role::kReturn && op == region.last) {
-        InstList results;
-        for (const ValueId id : op->operands) results.push_back(Use(id, op->spans.opcode));
-        return results;
-      }
+      if (op == region.last && op->role() == Role::kReturn) return UseOperands(*op);
       ImportOp(*op);
     } catch (Mistake& mistake) {
       while (scopes_.size() > scope_count) Close("abandoned", Broken(nullptr));

@@ -12,12 +12,10 @@ constexpr size_t kMostRepeatSlots = 4096;
 
 }  // namespace
 
-RepeatedOps::RepeatedOps(Tree& tree, const Module& module)
+RepeatedOps::RepeatedOps(const Tree& tree, const Module& module, size_t value_count)
     : tree_(tree),
       module_(module),
-      slots_(tree.modules.size() == 1
-                 ? std::bit_ceil(std::min(tree.value_count() + 1, kMostRepeatSlots))
-                 : 1) {}
+      slots_(std::bit_ceil(std::min(value_count + 1, kMostRepeatSlots))) {}
 
 bool RepeatedOps::IsPlain(const Op& op) {
   using enum Role;
@@ -64,15 +62,15 @@ const RepeatedOps::Made* RepeatedOps::Follow(const Made* made) {
 void RepeatedOps::Remember(const Op& op, std::span<const InstId> operands, size_t first) {
   const std::span<const Instruction> added = module_.instructions().subspan(first);
   if (added.size() > kMostInstructions) return;
-  auto* const kept = tree_.arena.Allocate<Made>(1);
-  const std::span<const uintptr_t> key = tree_.arena.KeepAll<uintptr_t>({key_.data(), key_size_});
-  auto* const copies = tree_.arena.Allocate<Instruction>(added.size());
+  auto* const kept = arena_.Allocate<Made>(1);
+  const std::span<const uintptr_t> key = arena_.KeepAll<uintptr_t>({key_.data(), key_size_});
+  auto* const copies = arena_.Allocate<Instruction>(added.size());
   Made made = {.key = key, .instructions = {copies, added.size()}};
   absl::InlinedVector<uint8_t, 16> sources;
   for (size_t i = 0; i < added.size(); ++i) {
     const std::span<const InstId> own = added[i].operands;
     if (added[i].broken) return;
-    auto* const places = tree_.arena.Allocate<InstId>(own.size());
+    auto* const places = arena_.Allocate<InstId>(own.size());
     for (size_t j = 0; j < own.size(); ++j) {
       const bool is_new = Index(own[j]) >= first;
       // Of an operand that the op has twice, only the place can tell which is meant.
@@ -93,7 +91,7 @@ void RepeatedOps::Remember(const Op& op, std::span<const InstId> operands, size_
     made.with_operand_spans |=
         module_.spans(module_.IdOf(added[i])).operands != nullptr ? 1 << i : 0;
   }
-  made.span_sources = tree_.arena.KeepAll<uint8_t>(sources).data();
+  made.span_sources = arena_.KeepAll<uint8_t>(sources).data();
   slots_[slot_] = Follow(std::construct_at(kept, made));
 }
 

@@ -29,7 +29,7 @@ class RepeatedOps {
     uint32_t with_operand_spans = 0;  // A bit for each.
   };
 
-  RepeatedOps(Tree& tree, const Module& module);
+  RepeatedOps(const Tree& tree, const Module& module, size_t value_count);
 
   // Whether all that it gives follows from its name, attributes and types.
   static bool IsPlain(const Op& op);
@@ -50,7 +50,8 @@ class RepeatedOps {
   bool HasKey(const Made* made) const;
   const Made* Follow(const Made* made);
 
-  Tree& tree_;
+  const Tree& tree_;
+  Arena arena_;
   const Module& module_;
   std::vector<const Made*> slots_;  // A newer op pushes out an older one.
   const Made* last_ = nullptr;

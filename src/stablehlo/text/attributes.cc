@@ -30,7 +30,7 @@ bool IsTypeWord(std::string_view word) {
 const Node* ValueReader::ReadUntypedAttribute() {
   const bool is_number = IsDigit(in.Peek()) || in.Peek() == '-';
   if (is_number) return ReadNumber(/*takes_type=*/false);
-  return in.Peek() == '"' ? tree_.Text(NodeKind::kString, in.ReadString(tree_.store))
+  return in.Peek() == '"' ? tree_.Text(NodeKind::kString, in.ReadString(tree_.lasting))
                           : ReadAttribute();
 }
 
@@ -65,7 +65,7 @@ const Node* ValueReader::ReadNewAttribute() {
   if (in.Take('<')) return ReadStruct();
   if (in.Take('?')) return tree_.Integer(Shape::kUnbounded);
   if (first == '"') {
-    const Node* string = tree_.Text(NodeKind::kString, in.ReadString(tree_.store));
+    const Node* string = tree_.Text(NodeKind::kString, in.ReadString(tree_.lasting));
     if (in.Take(':')) ReadType();
     return string;
   }
@@ -76,8 +76,8 @@ const Node* ValueReader::ReadNewAttribute() {
     return tree_.Group(NodeKind::kDictionary, fields);
   }
   if (in.Take('@')) {
-    std::string_view symbol = in.ReadName(tree_.store);
-    while (in.Take("::@")) symbol = in.ReadName(tree_.store);
+    std::string_view symbol = in.ReadName(tree_.lasting);
+    while (in.Take("::@")) symbol = in.ReadName(tree_.lasting);
     return tree_.Text(NodeKind::kSymbol, symbol);
   }
   if (const Location* location = ReadOptionalLocation())
@@ -133,7 +133,8 @@ const Node* ValueReader::ReadArray() {
   const Type* type = ReadType();
   if (IsFloat(type->element)) {
     in.MoveTo(begin);
-    return tree_.Text(NodeKind::kText, tree_.store.KeepText(Format("array{}", in.ReadBracketed())));
+    return tree_.Text(NodeKind::kText,
+                      tree_.lasting.KeepText(Format("array{}", in.ReadBracketed())));
   }
   Dims numbers;
   in.Take(':');
@@ -157,7 +158,7 @@ void ValueReader::ReadDictionary(std::vector<Field>& fields) {
   in.ReadList('}', [&] {
     const char* const begin = in.here();
     const std::string_view name =
-        in.Peek() == '#' ? ReadAttribute()->text : in.ReadName(tree_.store);
+        in.Peek() == '#' ? ReadAttribute()->text : in.ReadName(tree_.lasting);
     const Node* value = in.Take('=') ? ReadAttribute() : tree_.Unit();
     fields.push_back({name, value, in.SpanFrom(begin)});
   });

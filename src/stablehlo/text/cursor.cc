@@ -42,18 +42,20 @@ bool DecodeHex(std::string_view digits, uint8_t* bytes) {
 }
 
 void Cursor::SkipBlanksAndComments() {
+  const char* at = at_;
+  if (*at == '\n') at += 1 + std::countr_zero(LoadWord<uint64_t>(at + 1) ^ kEachByte * ' ') / 8;
   while (true) {
-    while (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t') ++at_;
-    if (at_[0] != '/' || at_[1] != '/') return;
-    at_ = FindFirstOf<'\n', '\r'>(at_);
+    while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t') ++at;
+    if (at[0] != '/' || at[1] != '/') break;
+    at = FindFirstOf<'\n', '\r'>(at);
   }
+  at_ = at;
 }
 
 std::string_view Cursor::ReadWord(std::string_view what) {
   if (!IsLetter(*at_)) Fail(what);
   const char* const begin = at_;
-  const char* end = begin;
-  while (IsWordByte(*end)) ++end;
+  const char* const end = SkipWordBytes(begin);
   MoveTo(end);
   return {begin, end};
 }

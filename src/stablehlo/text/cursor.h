@@ -26,10 +26,14 @@ inline constexpr auto kIsWordByte = [] {
 }();
 inline bool IsWordByte(char byte) { return kIsWordByte[static_cast<uint8_t>(byte)]; }
 
+inline const char* SkipWordBytes(const char* from) {
+  return SkipAlphanumericAnd<'_', '.', '$'>(from);
+}
+
 // Of a name that starts with a sigil, such as `%` or `#`.
 inline const char* EndOfSigilName(const char* sigil) {
-  const char* end = sigil + 1;
-  while (IsWordByte(*end) || (*end == '-' && end[1] != '>')) ++end;
+  const char* end = SkipWordBytes(sigil + 1);
+  while (*end == '-' && end[1] != '>') end = SkipWordBytes(end + 1);
   return end;
 }
 

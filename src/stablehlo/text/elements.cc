@@ -93,7 +93,7 @@ std::span<const uint8_t> ValueReader::ReadHexString() {
   const Span quote = in.SpanOf({in.here(), 1});
   const std::string_view text = in.ReadString(tree_.arena);
   const size_t count = text.size() / 2 - (text.size() >= 2 ? 1 : 0);
-  auto* const bytes = tree_.store.Allocate<uint8_t>(count);
+  auto* const bytes = tree_.lasting.Allocate<uint8_t>(count);
   const bool is_hex = count == 0 || DecodeHex(text.substr(2, 2 * count), bytes);
   if (!text.starts_with("0x") || text.size() % 2 != 0 || !is_hex)
     Refuse("syntax"_code, quote, "this string must be `0x` and then pairs of hex digits");
@@ -116,14 +116,14 @@ const Node* ValueReader::ReadDense() {
   const int64_t count = CountElements(*node.type, type_span);
   in.MoveTo(begin);
   if (in.Peek() == '"') {
-    SetRawElements(node, ReadHexString(), tree_.store, type_span);
+    SetRawElements(node, ReadHexString(), tree_.lasting, type_span);
   } else if (in.Take("...") || in.Take("__elided__")) {
     node.is_elided = true;
   } else if (in.Peek() != '>' || count != 0) {
     ElementReader elements(in, *node.type);
     node.is_splat = in.Peek() != '[';
     node.is_splat ? elements.ReadElement() : elements.ReadLists();
-    node.bytes = tree_.store.KeepAll<uint8_t>(elements.bytes());
+    node.bytes = tree_.lasting.KeepAll<uint8_t>(elements.bytes());
   }
   in.Expect('>');
   in.MoveTo(end);
@@ -160,7 +160,7 @@ void ValueReader::ReadResources() {
     if (users.empty()) return void(ReadUntypedAttribute());
     const std::span<const uint8_t> blob = ReadHexString();
     for (Node* user : std::exchange(users, {})) {
-      SetRawElements(*user, blob.subspan(std::min(kAlignmentBytes, blob.size())), tree_.store,
+      SetRawElements(*user, blob.subspan(std::min(kAlignmentBytes, blob.size())), tree_.lasting,
                      span);
       user->is_elided = false;
     }

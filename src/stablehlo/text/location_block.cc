@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <memory>
 
 #include "stablehlo/text/value_reader.h"
 
@@ -9,9 +10,8 @@ namespace hlotool::mlir {
 namespace {
 
 constexpr std::string_view kAliasStart = "#loc";
-constexpr size_t kWorthASecondCore = 256 << 10;
 
-// The start of the line that ends before `end`.
+// The start of the line that holds the byte before `end`.
 const char* LineBefore(const char* begin, const char* end) {
   const auto* const found = static_cast<const char*>(memrchr(begin, '\n', end - 1 - begin));
   return found != nullptr ? found + 1 : begin;
@@ -21,46 +21,47 @@ bool StartsAlias(const char* line) {
   return std::memcmp(line, kAliasStart.data(), kAliasStart.size()) == 0;
 }
 
-// Neither is safe for two threads, so the second has its own.
-struct SecondTree {
-  Store store;
-  Tree tree{store};
-};
+const char* EndOfLastLine(std::string_view text) {
+  return text.data() + text.find_last_not_of("\r\n") + 1;
+}
 
 }  // namespace
 
 LocationBlock::LocationBlock(Tree& tree, std::string_view text, size_t offset) : text_(text) {
-  if (text.size() < kWorthASecondCore) return;
   const char* const begin = text.data() + offset;
-  const char* const end = text.data() + text.find_last_not_of("\r\n") + 1;
+  const char* const last = LineBefore(begin, EndOfLastLine(text));
   // MLIR numbers the aliases in order, so the last is the highest or near it.
-  const char* const last = LineBefore(begin, end);
   size_t highest = 0;
-  if (StartsAlias(last)) std::from_chars(last + kAliasStart.size(), end, highest);
-  if (highest == 0 || highest > text.size() / 16) return;
+  if (StartsAlias(last)) std::from_chars(last + kAliasStart.size(), text.end(), highest);
+  if ((!StartsAlias(last) && *last != '}') || highest > text.size() / 16) return;
   const char* line = begin;
   while (StartsAlias(line) && *(line = FindFirstOf<'\n'>(line)) == '\n') ++line;
   first_lines_ = {begin, line};
+  if (!Cursor(text, start_of_module()).AtWord("module")) return;
   const size_t count = highest + 2;
   places_ = {tree.arena.Allocate<Location>(count), count};
-  own_tree_ = &(*tree.store.Keep(std::make_unique<SecondTree>()))->tree;
-  core_.emplace([this] {
-    try {
-      ReadLines();
-    } catch (...) {
-      last_lines_ = nullptr;  // The plain reader finds the mistake again, and reports it.
-    }
-    finished_.Set(1);
-  });
+  own_tree_ = tree.arena.Keep(std::make_unique<Tree>(tree.store))->get();
 }
 
-void LocationBlock::ReadLines() {
+// By halving, since the module comes before them and has no line like theirs.
+const char* LocationBlock::FindLastLines() const {
+  const char* found = text_.end();
+  const char* low = first_lines_.end();
+  for (const char* high = EndOfLastLine(text_); low < high;) {
+    const char* const middle = low + (high - low) / 2 + 1;
+    const char* const line = LineBefore(first_lines_.end(), middle);
+    if (StartsAlias(line)) {
+      high = found = line;
+    } else {
+      low = std::min(FindFirstOf<'\n'>(middle - 1) + 1, high);
+    }
+  }
+  return found;
+}
+
+const char* LocationBlock::Read() {
   std::uninitialized_default_construct(places_.begin(), places_.end());
-  const char* const middle = first_lines_.data() + first_lines_.size();
-  const char* last_lines = text_.data() + text_.find_last_not_of("\r\n") + 1;
-  while (last_lines > middle && StartsAlias(LineBefore(middle, last_lines)))
-    last_lines = LineBefore(middle, last_lines);
-  ValueReader reader(*own_tree_, text_, first_lines_.data() - text_.data());
+  ValueReader reader(*own_tree_, text_, first_lines_.begin() - text_.begin());
   reader.UsePlaces(places_);
   std::vector<bool> is_defined(places_.size());
   const auto read_up_to = [&](const char* stop) {
@@ -69,15 +70,15 @@ void LocationBlock::ReadLines() {
     }
     return true;
   };
-  if (!read_up_to(middle) || reader.in.token_end() > middle) return;
-  reader.in.MoveTo(last_lines);
-  if (read_up_to(text_.data() + text_.size()) && !reader.has_unplaced_alias())
-    last_lines_ = last_lines;
-}
-
-bool LocationBlock::Finish(const char* end_of_module) {
-  finished_.WaitUntilAbove(0);
-  return last_lines_ == end_of_module;
+  try {
+    if (!read_up_to(first_lines_.end()) || reader.in.token_end() > first_lines_.end())
+      return nullptr;
+    const char* const last_lines = FindLastLines();
+    reader.in.MoveTo(last_lines);
+    return read_up_to(text_.end()) && !reader.has_unplaced_alias() ? last_lines : nullptr;
+  } catch (const Mistake&) {
+    return nullptr;  // The plain reader finds it again, and reports it.
+  }
 }
 
 }  // namespace hlotool::mlir

@@ -17,7 +17,7 @@ Location ValueReader::ReadNewLocation() {
   const Nesting nesting(depth, in.SpanOf({in.here(), 1}));
   Location location;
   if (in.Peek() == '"') {
-    location.text = in.ReadString(tree_.store);
+    location.text = in.ReadString(tree_.lasting);
     location.kind = in.Take(':') ? Location::Kind::kFile : Location::KindOfName(location.text);
     if (location.kind == Location::Kind::kFile) {
       ReadFilePosition(location);
@@ -55,7 +55,7 @@ void ValueReader::ReadFilePosition(Location& location) {
 }
 
 // Most aliases are defined after the module that uses them, so a use leaves a place to fill in.
-Location& ValueReader::PlaceOf(LocationAlias& alias) {
+[[gnu::noinline]] Location& ValueReader::PlaceOf(LocationAlias& alias) {
   has_unplaced_alias_ = true;
   if (alias.location == nullptr || alias.module != module_count_) {
     const Location earlier = alias.location != nullptr ? *alias.location : Location();

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/diagnostic.h"
-#include "stablehlo/text/location_block.h"
 #include "stablehlo/text/value_reader.h"
+#include "stablehlo/tree/feed.h"
 
 namespace hlotool::mlir {
 
@@ -25,14 +25,12 @@ class OpReader {
         in_(values_.in),
         names_(text.size() / 32),
         precedents_(std::bit_ceil(std::min<size_t>(text.size() / 64 + 1, 8192))),
-        spare_results_(text.size()) {
-    tree.ExpectValues(std::min<size_t>(text.size() / 100, 1 << 17));
-  }
+        spare_results_(text.size()) {}
 
   void ReadFile();
-  // The quick way, for a text of one module between the lines of `block`. If it turns out to be
-  // another, this returns false, and the tree and the diagnostics are of no use.
-  bool ReadModuleBeside(LocationBlock& block);
+  // feeding.cc. Reads the module at the cursor, with the places of a LocationBlock, and gives the
+  // start of what follows it. If that is null, the tree and the diagnostics are of no use.
+  const char* FeedModule(Feed& feed, std::span<Location> places);
 
  private:
   struct Definition {
@@ -107,7 +105,14 @@ class OpReader {
   void Follow(Precedent* precedent);
   void RememberLine(const Line& line, const Op& op);
 
+  // feeding.cc. Each stands in for ReadOps.
+  void FeedOps(Region& region);
+  void FeedSymbols(Region& region);
+  void FeedEntry(Region& region);
+
   // ops.cc
+  bool AtEndOfRegion() const { return in_.Peek() == '}' || in_.AtEnd(); }
+  void ReadOps(Region& region);
   void ReadOpOrRepeat(Region& region);
   void ReadOpOrRecover(Region& region);
   void ReadOp(Draft& draft);
@@ -120,9 +125,11 @@ class OpReader {
   void AddToRegion(Draft& draft, Region& region);
   NamedArgument ReadArgument();
   void ReadArguments(NamedArguments& arguments);
-  Region ReadRegion(NamedArguments arguments = {});
+  Region ReadRegion(NamedArguments arguments = {},
+                    void (OpReader::*read_ops)(Region&) = &OpReader::ReadOps);
   void Define(const ScannedName& name, ValueRange values);
   void Define(std::string_view name, ValueRange values) { Define(ScanName(name.data()), values); }
+  void ReportRedefinition(std::string_view name, Span first);
   void Report(const Diagnostic& diagnostic);
   void SkipOp(const char* begin);
 
@@ -147,6 +154,7 @@ class OpReader {
 
   Tree& tree_;
   Diagnostics& diagnostics_;
+  Feed* feed_ = nullptr;
   ValueReader values_;
   Cursor& in_;
   NameTable<Definition> names_;

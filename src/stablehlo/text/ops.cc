@@ -38,16 +38,6 @@ void OpReader::ReadFile() {
   tree_.modules.push_back(tree_.arena.Keep(module));
 }
 
-bool OpReader::ReadModuleBeside(LocationBlock& block) {
-  tree_.NameOf("builtin.module");
-  values_.UsePlaces(block.places());
-  Region holder;
-  if (in_.AtWord("module")) ReadOpOrRecover(holder);
-  tree_.modules.push_back(holder.first);
-  return block.Finish(in_.here()) && holder.first != nullptr && !values_.has_unplaced_alias() &&
-         !diagnostics_.has_errors();
-}
-
 void OpReader::Report(const Diagnostic& diagnostic) {
   if (diagnostic.code == "ends-early"_code && std::exchange(has_reported_end_, true)) return;
   diagnostics_.Add(diagnostic);
@@ -79,6 +69,10 @@ void OpReader::SkipOp(const char* begin) {
     }
   }
   in_.MoveTo(end);
+}
+
+void OpReader::ReadOps(Region& region) {
+  while (!AtEndOfRegion()) ReadOpOrRepeat(region);
 }
 
 void OpReader::ReadOpOrRepeat(Region& region) {
@@ -123,7 +117,7 @@ void OpReader::AddToRegion(Draft& draft, Region& region) {
     Define(name, {std::exchange(next, next + count), count});
   if (op.name == nullptr) return;
   op.operands = tree_.arena.KeepAll<ValueId>(draft.operands);
-  op.spans.operands = tree_.store.KeepAll<Span>(draft.operand_spans).data();
+  op.spans.operands = tree_.lasting.KeepAll<Span>(draft.operand_spans).data();
   op.fields = tree_.arena.KeepAll<Field>(draft.fields);
   op.regions = tree_.arena.KeepAll<Region>(draft.regions);
 }
@@ -242,7 +236,7 @@ void OpReader::ReadArguments(NamedArguments& arguments) {
   in_.ReadList(')', [&] { arguments.push_back(ReadArgument()); });
 }
 
-Region OpReader::ReadRegion(NamedArguments arguments) {
+Region OpReader::ReadRegion(NamedArguments arguments, void (OpReader::*read_ops)(Region&)) {
   const Nesting nesting(values_.depth, in_.NextSpan());
   in_.Expect('{');
   if (in_.Peek() == '^') {
@@ -259,7 +253,7 @@ Region OpReader::ReadRegion(NamedArguments arguments) {
     details.push_back(argument.details);
   }
   Region region = tree_.OpenRegion({first, static_cast<uint32_t>(arguments.size())}, details);
-  while (in_.Peek() != '}' && !in_.AtEnd()) ReadOpOrRepeat(region);
+  (this->*read_ops)(region);
   tree_.CloseRegion(region);
   open_scopes_[std::exchange(scope_, outer)] = 0;
   in_.Expect('}');
@@ -269,11 +263,14 @@ Region OpReader::ReadRegion(NamedArguments arguments) {
 void OpReader::Define(const ScannedName& scanned, ValueRange values) {
   const std::string_view name = scanned.text;
   Definition& definition = names_[scanned];
-  if (open_scopes_[definition.scope] != 0 && definition.span.known()) {
-    diagnostics_.Error("redefined-name"_code, in_.SpanOf(name), "`{}` is defined twice", name)
-        .Label(definition.span, "first defined here");
-  }
+  if (open_scopes_[definition.scope] != 0 && definition.span.known())
+    ReportRedefinition(name, definition.span);
   definition = {values, scope_, in_.SpanOf(name)};
+}
+
+[[gnu::noinline]] void OpReader::ReportRedefinition(std::string_view name, Span first) {
+  diagnostics_.Error("redefined-name"_code, in_.SpanOf(name), "`{}` is defined twice", name)
+      .Label(first, "first defined here");
 }
 
 }  // namespace hlotool::mlir

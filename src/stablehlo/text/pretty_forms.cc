@@ -99,7 +99,7 @@ void OpReader::ReadPlacedItem(Draft& draft, const char* begin, const Node* value
   const OpRow* row = draft.op.name->row;
   if (row == nullptr) {
     const std::string name = Format("item{}", draft.fields.size());
-    return draft.fields.push_back({tree_.store.KeepText(name), value, in_.SpanFrom(begin)});
+    return draft.fields.push_back({tree_.lasting.KeepText(name), value, in_.SpanFrom(begin)});
   }
   for (const AttrRow& attr : row->attrs) {
     if (attr.keyword == "_" && FindField(draft.fields, attr.name) == nullptr)

@@ -16,7 +16,9 @@ constexpr std::string_view kBeforeAlias = " loc(";
 std::string_view AliasAtEnd(const char* begin, const char* end) {
   constexpr std::string_view kOpening = " loc(#";
   if (end[-1] != ')') return {};
+  // Most are `loc` and a number, whose digits need no loop.
   const char* name = end - 1;
+  if (name - begin >= 8) name -= ReadShortNumberBefore(name).digits;
   while (name > begin && IsWordByte(name[-1])) --name;
   const bool is_alias = name < end - 1 && name - begin >= std::ssize(kOpening) &&
                         std::memcmp(name - kOpening.size(), kOpening.data(), kOpening.size()) == 0;
@@ -25,7 +27,7 @@ std::string_view AliasAtEnd(const char* begin, const char* end) {
 
 }  // namespace
 
-bool OpReader::TakeApart(Line& line) {
+[[gnu::flatten]] bool OpReader::TakeApart(Line& line) {
   const char* const begin = in_.here();
   if (*begin != '%') return false;
   if (in_.rest().size() > 2 * kLongestRepeatedLine) Prefetch(begin + kLongestRepeatedLine, 128);
@@ -87,7 +89,7 @@ void OpReader::Follow(Precedent* precedent) {
   if (precedent->next != nullptr) Prefetch(precedent->next, 256);
 }
 
-bool OpReader::RepeatLine(const Line& line, Region& region) {
+[[gnu::flatten]] bool OpReader::RepeatLine(const Line& line, Region& region) {
   Precedent* found = last_precedent_ != nullptr ? last_precedent_->next : nullptr;
   if (!Fits(line, found) && !Fits(line, found = SlotFor(line))) return false;
   const Precedent& model = *found;
@@ -111,7 +113,7 @@ bool OpReader::RepeatLine(const Line& line, Region& region) {
   for (size_t i = 0; i < model.fields.size(); ++i)
     fields[i] = {model.fields[i].name, model.fields[i].value, moved(model.fields[i].span)};
   auto* const operands = tree_.arena.Allocate<ValueId>(line.operand_count);
-  auto* const spans = tree_.store.Allocate<Span>(line.operand_count);
+  auto* const spans = tree_.lasting.Allocate<Span>(line.operand_count);
   for (size_t i = 0; i < line.operand_count; ++i) {
     operands[i] = line.operands[i];
     spans[i] = line.operand_spans[i];
@@ -128,7 +130,7 @@ bool OpReader::RepeatLine(const Line& line, Region& region) {
   return true;
 }
 
-void OpReader::RememberLine(const Line& line, const Op& op) {
+[[gnu::noinline]] void OpReader::RememberLine(const Line& line, const Op& op) {
   // The fields of a struct have spans too, which a shared one could not move.
   const auto is_struct = [](const Field& field) {
     return field.value->kind == Node::Kind::kStruct;

@@ -9,7 +9,8 @@ namespace hlotool::mlir {
 void OpReader::ReadModule(Draft& draft) {
   if (in_.Peek() == '@') draft.fields.push_back({"sym_name", values_.ReadAttribute()});
   ReadOptionalAttributes(draft);
-  draft.regions.push_back(ReadRegion());
+  const bool is_fed = feed_ != nullptr && values_.depth == 0;
+  draft.regions.push_back(ReadRegion({}, is_fed ? &OpReader::FeedSymbols : &OpReader::ReadOps));
 }
 
 void OpReader::ReadFunction(Draft& draft) {
@@ -21,6 +22,8 @@ void OpReader::ReadFunction(Draft& draft) {
   if (in_.Peek() != '@') in_.Fail("`@` and the function's name");
   draft.fields.push_back({"sym_name", values_.ReadAttribute()});
   draft.op.spans.name = in_.SpanFrom(name);
+  const bool is_fed =
+      feed_ != nullptr && values_.depth == 1 && draft.fields.back().value->text == kEntryName;
 
   NamedArguments arguments;
   in_.Expect('(');
@@ -53,9 +56,11 @@ void OpReader::ReadFunction(Draft& draft) {
   for (const NamedArgument& argument : arguments) {
     if (argument.name.empty()) in_.Fail("no body, since the arguments have no names");
   }
-  draft.regions.push_back(ReadRegion(std::move(arguments)));
+  draft.regions.push_back(
+      ReadRegion(std::move(arguments), is_fed ? &OpReader::FeedEntry : &OpReader::ReadOps));
   // VHLO has the attributes here.
   if (in_.Peek() == '{' && !in_.rest().starts_with("{-#")) {
+    if (is_fed) feed_->Retract();
     std::erase_if(draft.fields, [](const Field& field) { return field.name == "res_attrs"; });
     values_.ReadDictionary(draft.fields);
   }

@@ -14,7 +14,7 @@ std::string_view BuiltinNameOf(std::string_view written) {
 
 }  // namespace
 
-const Type* ValueReader::ReadType() {
+const Type* ValueReader::LookUpType() {
   const char* const begin = in.here();
   if (!in.At("tensor<")) return ReadNewType();
   const char* const close = FindFirstOf<'>'>(begin);
@@ -27,7 +27,7 @@ const Type* ValueReader::ReadType() {
   if (in.token_end() != close + 1) return type;
   Type spelled = *type;
   spelled.spelling = {begin, close + 1};
-  return known_types_.Insert(text, tree_.store.Keep(spelled)).first;
+  return known_types_.Insert(text, tree_.lasting.Keep(spelled)).first;
 }
 
 void ValueReader::ReadTypes(std::vector<const Type*>& types) {
@@ -149,8 +149,8 @@ const Type* ValueReader::ReadQuantizedType(bool is_vhlo) {
     if (in.ReadInteger() == 0) storage = FindMlirElement(Format("ui{}", BitWidth(*storage)));
   }
   in.Expect('>');
-  quantization.scales = tree_.store.KeepAll<double>(scales);
-  quantization.zero_points = tree_.store.KeepAll<int64_t>(zero_points);
+  quantization.scales = tree_.lasting.KeepAll<double>(scales);
+  quantization.zero_points = tree_.lasting.KeepAll<int64_t>(zero_points);
   return tree_.types.Quantized(*storage, quantization, in.SpanFrom(begin));
 }
 

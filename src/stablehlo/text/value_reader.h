@@ -18,14 +18,12 @@ class ValueReader {
       : in(text, offset), tree_(tree), locations_(text.size() / 8) {}
 
   // types.cc
-  const Type* ReadType();
+  const Type* ReadType() {
+    return last_type_ = TakeSpelling(last_type_) ? last_type_ : LookUpType();
+  }
   // An operand's type is nearly always spelled as where it was defined, which is quicker to check.
   const Type* ReadLikelyType(const Type* likely) {
-    if (likely == nullptr || likely->spelling.empty() ||
-        !SameBytes(in.rest().substr(0, likely->spelling.size()), likely->spelling))
-      return ReadType();
-    in.MoveTo(in.here() + likely->spelling.size());
-    return likely;
+    return TakeSpelling(likely) ? likely : ReadType();
   }
   // `(a, b)`, or one type without parentheses.
   void ReadTypes(std::vector<const Type*>& types);
@@ -76,6 +74,14 @@ class ValueReader {
   };
 
   // types.cc
+  bool TakeSpelling(const Type* type) {
+    if (type == nullptr || type->spelling.empty() ||
+        !SameBytes(in.rest().substr(0, type->spelling.size()), type->spelling))
+      return false;
+    in.MoveTo(in.here() + type->spelling.size());
+    return true;
+  }
+  const Type* LookUpType();
   const Type* ReadNewType();
   const Type* ReadShapedType(const char* begin);
   const Type* ReadQuantizedType(bool is_vhlo);
@@ -100,9 +106,10 @@ class ValueReader {
   Location ReadNewLocation();
   void ReadFilePosition(Location& location);
   Location& PlaceOf(LocationAlias& alias);
-  static size_t PlaceNumber(std::string_view name) {
+  [[gnu::always_inline]] static size_t PlaceNumber(std::string_view name) {
     constexpr std::string_view kStem = "#loc";
-    if (!name.starts_with(kStem)) return SIZE_MAX;
+    if (name.size() < kStem.size() || std::memcmp(name.data(), kStem.data(), kStem.size()) != 0)
+      return SIZE_MAX;
     if (name.size() == kStem.size()) return 0;
     const ShortNumber number = ReadShortNumber(name.data() + kStem.size());
     const bool is_plain = kStem.size() + number.digits == name.size() &&
@@ -114,6 +121,7 @@ class ValueReader {
   Tree& tree_;
   // Models repeat the same few types and attributes, so those are recognized by their bytes.
   TextMap<const Type*> known_types_;
+  const Type* last_type_ = nullptr;
   TextMap<const Node*> known_attributes_;
   TextMap<const Type*> type_aliases_;
   TextMap<const Node*> attribute_aliases_;

@@ -26,8 +26,8 @@ std::optional<Dims> IntegersOfElements(const Node& node) {
 }
 
 template <class Element>
-std::span<const uint8_t> KeepBytes(Store& store, size_t count, Element element) {
-  auto* const bytes = store.Allocate<uint8_t>(count);
+std::span<const uint8_t> KeepBytes(Arena& arena, size_t count, Element element) {
+  auto* const bytes = arena.Allocate<uint8_t>(count);
   for (size_t i = 0; i < count; ++i) bytes[i] = element(i);
   return {bytes, count};
 }
@@ -72,13 +72,13 @@ int64_t CountElements(const Type& type, Span where) {
   return *type.shape->ElementCount();
 }
 
-void SetRawElements(Node& node, std::span<const uint8_t> raw, Store& store, Span where) {
+void SetRawElements(Node& node, std::span<const uint8_t> raw, Arena& arena, Span where) {
   const int64_t count = CountElements(*node.type, where);
   const ElementType type = node.type->element;
   const auto width = static_cast<size_t>(ByteWidth(type));
   // MLIR has stored flags as bits, and later as bytes.
   if (type == ElementType::kPred && std::ssize(raw) == CeilDivide(count, 8)) {
-    node.bytes = KeepBytes(store, count, [&](size_t i) { return raw[i / 8] >> i % 8 & 1; });
+    node.bytes = KeepBytes(arena, count, [&](size_t i) { return raw[i / 8] >> i % 8 & 1; });
     return;
   }
   node.is_splat = raw.size() == width;
@@ -89,7 +89,7 @@ void SetRawElements(Node& node, std::span<const uint8_t> raw, Store& store, Span
   node.bytes = raw;
   if (BitWidth(type) >= 8) return;
   const int spare = 8 - BitWidth(type);
-  node.bytes = KeepBytes(store, raw.size(), [&](size_t i) {
+  node.bytes = KeepBytes(arena, raw.size(), [&](size_t i) {
     const auto high = static_cast<uint8_t>(raw[i] << spare);
     return IsSigned(type) ? static_cast<int8_t>(high) >> spare : high >> spare;
   });

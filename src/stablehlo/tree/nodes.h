@@ -105,7 +105,7 @@ Dims BoundsIn(const Node* encoding);
 
 // Fills in the elements of `node` from the bytes that MLIR stores for its type. Borrows them if it
 // can. Throws Mistake if there are too many or too few.
-void SetRawElements(Node& node, std::span<const uint8_t> raw, Store& store, Span where);
+void SetRawElements(Node& node, std::span<const uint8_t> raw, Arena& arena, Span where);
 
 // Throws Mistake unless a constant can have this type. Returns the count of its elements.
 int64_t CountElements(const Type& type, Span where);

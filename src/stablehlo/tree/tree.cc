@@ -8,7 +8,7 @@ namespace hlotool::mlir {
 
 const OpName& Tree::NameOf(std::string_view written) {
   if (const OpName* const* known = names_.Find(written)) return **known;
-  OpName name = {.written = store.KeepText(written)};
+  OpName name = {.written = lasting.KeepText(written)};
   const auto [row, version] = FindRow(written);
   name.is_too_new = version > (row != nullptr ? row->newest_version : 0);
   if (!name.is_too_new) name.row = row;

@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/diagnostic.h"
+#include "base/shared_list.h"
 #include "base/text_map.h"
 #include "ir/module.h"
 #include "stablehlo/tree/nodes.h"
@@ -79,11 +80,11 @@ struct Op {
   }
 };
 
-// Shapes, types, texts and the bytes of constants go to `store`, since the modules made from the
-// tree point at them. The rest ends with the tree.
+// Types, texts and the bytes of constants go to `lasting`, which is a part of `store`, since the
+// modules made from the tree point at them. The rest ends with the tree.
 class Tree {
  public:
-  explicit Tree(Store& store) : store(store), types(store) {}
+  explicit Tree(Store& store) : store(store), lasting(store.AddArena()), types(store, lasting) {}
 
   // Null for a value whose op could not be read.
   const Type* TypeOf(ValueId id) const { return values_[static_cast<size_t>(id)]; }
@@ -91,10 +92,10 @@ class Tree {
   ValueRange AddValues(TypeList value_types) {
     const ValueRange range = {static_cast<uint32_t>(values_.size()),
                               static_cast<uint32_t>(value_types.size())};
-    for (const Type* type : value_types) values_.push_back(type);
+    for (const Type* type : value_types) values_.Add(type);
     return range;
   }
-  void ExpectValues(size_t count) { values_.reserve(count); }
+  void ExpectValues(size_t count) { values_.Reserve(count); }
   const OpName& NameOf(std::string_view written);
   const std::vector<WrittenOp>& written_ops() const { return written_ops_; }
 
@@ -127,10 +128,11 @@ class Tree {
   }
 
   Store& store;
+  Arena& lasting;
   Types types;
   Arena arena;
   std::vector<const Op*> modules;
-  std::vector<const Op*> callers;  // The ops that may name a function.
+  SharedList<const Op*> callers;  // The ops that may name a function.
   uint32_t import_count = 0;
   std::string_view producer;  // Of bytecode, such as "StableHLO_v1.9.0".
 
@@ -141,13 +143,13 @@ class Tree {
     region.last = &op;
     const Role role = op.role();
     if (role == Role::kCall || role == Role::kComposite || role == Role::kCustomCall)
-      callers.push_back(&op);
+      callers.Add(&op);
     return op;
   }
 
   Node unit_;
   TextMap<const Node*> words_;
-  std::vector<const Type*> values_;
+  SharedList<const Type*> values_;
   TextMap<const OpName*> names_;
   std::vector<WrittenOp> written_ops_;
 };

@@ -123,7 +123,7 @@ void Append(TextBuffer& out, const Type& type) {
 }
 
 const Type* Types::Element(ElementType type) const {
-  return store_.Keep(Type{.kind = Type::Kind::kElement, .element = type});
+  return lasting_.Keep(Type{.kind = Type::Kind::kElement, .element = type});
 }
 
 const Type* Types::Quantized(ElementType stored, const Quantization& quantization, Span where) {
@@ -134,14 +134,15 @@ const Type* Types::Quantized(ElementType stored, const Quantization& quantizatio
     Refuse("malformed-shape"_code, where,
            "a quantized type stores integers for floats, with one scale or one for each index");
   }
-  return store_.Keep(Type{
-      .kind = Type::Kind::kElement, .element = stored, .quantization = store_.Keep(quantization)});
+  return lasting_.Keep(Type{.kind = Type::Kind::kElement,
+                            .element = stored,
+                            .quantization = lasting_.Keep(quantization)});
 }
 
 const Type* Types::Integer(std::string_view signedness, uint64_t bits) const {
   const std::string name = Format("{}{}", signedness, bits);
   const std::optional<ElementType> type = FindMlirElement(name);
-  return type ? Element(*type) : Other(store_.KeepText(name));
+  return type ? Element(*type) : Other(lasting_.KeepText(name));
 }
 
 const Type* Types::Complex(const Type& component) const {
@@ -151,7 +152,7 @@ const Type* Types::Complex(const Type& component) const {
 }
 
 const Type* Types::Tensor(Dims sizes, const Type& element, const Dims& bounds, Span where) {
-  if (element.kind != Type::Kind::kElement) return Other(store_.KeepText(ToString(element)));
+  if (element.kind != Type::Kind::kElement) return Other(lasting_.KeepText(ToString(element)));
   if (!bounds.empty() && bounds.size() != sizes.size()) {
     Refuse("malformed-shape"_code, where, "this type has {} and {}",
            Counted(sizes.size(), "dimension"), Counted(bounds.size(), "bound"));
@@ -177,9 +178,9 @@ const Type* Types::Tensor(Dims sizes, const Type& element, const Dims& bounds, S
         !SizesAgree(shape.dims[axis], std::ssize(quantized->scales)))
       Refuse("malformed-shape"_code, where, "the scales do not match dimension {}", axis);
   }
-  has_open_size_ |= type.has_open_size;
+  if (type.has_open_size) has_open_size_ = true;
   type.shape = store_.Intern(shape);
-  return store_.Keep(type);
+  return lasting_.Keep(type);
 }
 
 const Type* Types::Buffer(const Type& tensor) const {
@@ -187,19 +188,19 @@ const Type* Types::Buffer(const Type& tensor) const {
   Type type = tensor;
   type.kind = Type::Kind::kBuffer;
   type.shape = store_.Intern({.type = kBuffer, .elements = {tensor.shape}});
-  return store_.Keep(type);
+  return lasting_.Keep(type);
 }
 
 const Type* Types::Token() const {
-  return store_.Keep(Type{.kind = Type::Kind::kToken, .shape = store_.Intern(Shape::Token())});
+  return lasting_.Keep(Type{.kind = Type::Kind::kToken, .shape = store_.Intern(Shape::Token())});
 }
 
 const Type* Types::Tuple(TypeList members, Span where) const {
   constexpr uint64_t kMostParts = 1 << 24;  // Aliases can double a type with each line.
-  Type type = {.kind = Type::Kind::kTuple, .members = store_.KeepAll(members)};
+  Type type = {.kind = Type::Kind::kTuple, .members = lasting_.KeepAll(members)};
   std::vector<const Shape*> shapes;
   for (const Type* member : members) {
-    if (member->shape == nullptr) return Other(store_.KeepText(ToString(*member)));
+    if (member->shape == nullptr) return Other(lasting_.KeepText(ToString(*member)));
     shapes.push_back(member->shape);
     type.has_open_size |= member->has_open_size;
   }
@@ -208,21 +209,21 @@ const Type* Types::Tuple(TypeList members, Span where) const {
     Refuse("nesting-too-deep"_code, where, "this type is over the limit of {} levels or {} parts",
            kMaxNesting, kMostParts);
   }
-  return store_.Keep(type);
+  return lasting_.Keep(type);
 }
 
 const Type* Types::Future(TypeList members, Span where) const {
   Type type = *Tuple(members, where);
-  if (type.shape == nullptr) return store_.Keep(type);
+  if (type.shape == nullptr) return lasting_.Keep(type);
   type.kind = Type::Kind::kFuture;
   if (members.size() == 1) type.shape = members[0]->shape;
-  return store_.Keep(type);
+  return lasting_.Keep(type);
 }
 
 const Type* Types::Function(TypeList arguments, TypeList results) const {
-  return store_.Keep(Type{.kind = Type::Kind::kFunction,
-                          .members = store_.KeepAll(arguments),
-                          .results = store_.KeepAll(results)});
+  return lasting_.Keep(Type{.kind = Type::Kind::kFunction,
+                            .members = lasting_.KeepAll(arguments),
+                            .results = lasting_.KeepAll(results)});
 }
 
 }  // namespace hlotool::mlir

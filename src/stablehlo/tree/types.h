@@ -1,6 +1,7 @@
 // MLIR's types, each with the HLO shape that stands for it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -63,9 +64,9 @@ using hlotool::Append;
 using hlotool::ToString;  // So that Format finds it for this namespace's values.
 
 // Makes types that last as long as the store. Throws Mistake for one that is malformed.
-class Types {
+class alignas(64) Types {
  public:
-  explicit Types(Store& store) : store_(store) {}
+  Types(Store& store, Arena& lasting) : store_(store), lasting_(lasting) {}
 
   const Type* Element(ElementType type) const;
   const Type* Quantized(ElementType stored, const Quantization& quantization, Span where);
@@ -79,15 +80,17 @@ class Types {
   const Type* Tuple(TypeList members, Span where) const;
   const Type* Future(TypeList members, Span where) const;
   const Type* Function(TypeList arguments, TypeList results) const;
-  const Type* Other(std::string_view name) const { return store_.Keep(Type{.name = name}); }
+  const Type* Other(std::string_view name) const { return lasting_.Keep(Type{.name = name}); }
 
   bool has_open_size() const { return has_open_size_; }
   bool has_quantized() const { return has_quantized_; }
 
  private:
   Store& store_;
-  bool has_open_size_ = false;
-  bool has_quantized_ = false;
+  Arena& lasting_;
+  // An importer on another thread watches these.
+  std::atomic<bool> has_open_size_ = false;
+  std::atomic<bool> has_quantized_ = false;
 };
 
 }  // namespace hlotool::mlir
