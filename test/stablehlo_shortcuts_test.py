@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """The shortcuts of the StableHLO reader change nothing that it reports.
 
-The plain way is forced from outside: a line that ends in a space is never repeated, aliases that are not named
-`#loc...` are never read by a second core, and a pipe is never mapped into memory."""
+The plain way is forced from outside: a line that ends in a space is never repeated, a file that ends in a comment is
+never imported while it is read, and a pipe is never mapped into memory."""
 
 import json
 import random
 import re
 
+from harness.case import ROOT
 from harness.script import ShellTest, main
 
 T = "tensor<4x4xf32>"
@@ -58,22 +59,77 @@ def model(count, ops=LAYER):
     return lines
 
 
+def function(name, *body, argument=T, after=""):
+    return [f"  func.func {name}(%arg0: {argument}) -> {argument} {{", *body, f"    return %0 : {argument}", f"  }}{after}"]
+
+
+def calls(callee):
+    return f"    %0 = call @{callee}(%arg0) : ({T}) -> {T}"
+
+
+ABS = f"    %0 = stablehlo.abs %arg0 : {T}"
+MAIN, OUTER = function("public @main", calls("outer")), function("private @outer", calls("inner"))
+INNER = function("private @inner", ABS)
+MESH = ['  sdy.mesh @mesh = <["x"=2]>']
+SHARDED = function("private @inner", f'    %0 = sdy.sharding_constraint %arg0 <@mesh, [{{"x"}}, {{}}]> : {T}')
+ERF = f'    %0 = stablehlo.composite "chlo.erf" %arg0 {{decomposition = @inner}} : ({T}) -> {T}'
+OPEN = "tensor<?xf32>"
+# The ops of a module, and the status of `verify` on it.
+LAYOUTS = {
+    "callees first": (INNER + OUTER + MAIN, 0),
+    "callers first": (MAIN + OUTER + INNER, 0),
+    "the entry in the middle": (INNER + MAIN + OUTER, 0),
+    "an unused function last": (INNER + OUTER + MAIN + function("private @unused", ABS), 0),
+    "no main": (OUTER + INNER, 0),
+    "a mesh first": (MESH + MAIN + OUTER + SHARDED, 0),
+    "a mesh last": (SHARDED + OUTER + MAIN + MESH, 0),
+    "a function that only stands for an op": (INNER + function("public @main", ERF), 0),
+    "an open size": (function("public @main", ABS.replace(T, OPEN), argument=OPEN), 0),
+    "attributes after the entry": (function("@main", ABS, after=' {res_attrs = [{mhlo.sharding = "{replicated}"}]}'), 0),
+    "an entry that ends on another level": (MAIN[:-1] + ["}"] + OUTER + INNER, 0),
+    "a function that calls the entry": (function("@main", ABS) + function("private @outer", calls("main")), 0),
+    "a cycle": (function("private @inner", calls("outer")) + OUTER + MAIN, 1),
+    "a missing callee": (OUTER + MAIN, 1),
+    "a name defined twice": (INNER + INNER + OUTER + MAIN, 1),
+    "an op after the return": (INNER + OUTER + MAIN[:-1] + [ABS.replace("%0", "%1"), "  }"], 1),
+    "a wrong result": ([line.replace(f"-> {T} {{", "-> tensor<f32> {") for line in function("@main", ABS)], 1),
+}
+
+
 class Shortcuts(ShellTest):
     def expect_the_same_both_ways(self, lines):
         text = "\n".join(lines) + "\n"
         (self.folder / "quick.mlir").write_text(text)
-        (self.folder / "plain.mlir").write_text(text.replace("#loc", "#pos").replace("\n", " \n"))
+        (self.folder / "plain.mlir").write_text(text.replace("\n", " \n") + "// plain")
         for command in ("hlotool verify --format json", "hlotool parse --to json 2>/dev/null"):
             quick, plain = self.shell(f"{command} < quick.mlir"), self.shell(f"cat plain.mlir | {command}")
             self.assertIn(quick.returncode, (0, 1, 2))
             self.assertEqual(quick.returncode, plain.returncode)
-            self.assertTrue(quick.stdout == plain.stdout.replace("#pos", "#loc"), command)
+            self.assertTrue(quick.stdout == plain.stdout, command)
         return quick.returncode
 
     def test_a_large_valid_model(self):
         lines = model(6000)
         self.assertGreater(sum(map(len, lines)), 1 << 20)
         self.assertEqual(self.expect_the_same_both_ways(lines), 0)
+
+    def test_each_layout_of_a_large_module(self):
+        for name, (ops, status) in LAYOUTS.items():
+            with self.subTest(name):
+                self.assertEqual(self.expect_the_same_both_ways(["module {", "//" + " " * 300_000, *ops, "}"]), status)
+
+    def test_large_bytecode(self):
+        # A section for the versions of dialects, which nothing reads. Its size is a number of three bytes.
+        size = 100_000
+        padding = b"\x07" + (size << 3 | 4).to_bytes(3, "little") + bytes(size)
+        files = sorted((ROOT / "test/cases/stablehlo/inputs").glob("*.mlirbc"))
+        self.assertGreater(len(files), 4)
+        for file in files:
+            (self.folder / "large").write_bytes(file.read_bytes() + padding)
+            with self.subTest(file.name):
+                small, large = (self.shell(f"hlotool parse < {path}") for path in (file, "large"))
+                self.assertIn("ENTRY", small.stdout)
+                self.assertEqual((large.stdout, large.stderr), (small.stdout, small.stderr))
 
     def test_models_with_slips(self):
         choose = random.Random(20)
