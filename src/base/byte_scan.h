@@ -84,31 +84,34 @@ struct ShortNumber {
 
 inline constexpr uint64_t kEachByte = 0x0101010101010101;
 
-// Of eight digits from 0 to 9, one in each byte, with the first in the lowest.
+// Of eight digits or NULs, with the first in the lowest byte.
 [[gnu::always_inline]] inline uint32_t JoinDigits(uint64_t word) {
   static_assert(std::endian::native == std::endian::little);
+  word &= kEachByte * 0x0F;
   // Each step joins neighbours: to numbers of two digits, of four, and of eight.
   word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
   word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
   return static_cast<uint32_t>(word * 10000 + (word >> 32));
 }
 
+// The high bit of each byte that is no decimal digit.
+[[gnu::always_inline]] inline uint64_t MarkNonDigits(uint64_t word) {
+  word ^= kEachByte * '0';
+  return (((word & kEachByte * 0x7F) + kEachByte * 0x76) | word) & kEachByte * 0x80;
+}
+
 // The decimal digits at `from`, at most eight. Eight bytes must be readable there.
 [[gnu::always_inline]] inline ShortNumber ReadShortNumber(const char* from) {
-  const uint64_t word = LoadWord<uint64_t>(from) ^ kEachByte * '0';
-  const uint64_t is_above_nine = ((word + kEachByte * 0x76) | word) & kEachByte * 0x80;
-  const uint32_t digits = std::countr_zero(is_above_nine) / 8;
+  const auto word = LoadWord<uint64_t>(from);
+  const uint32_t digits = std::countr_zero(MarkNonDigits(word)) / 8;
   if (digits == 0) return {};
   return {JoinDigits(word << (64 - 8 * digits)), digits};
 }
 
 // The decimal digits that end at `end`, at most eight. The eight bytes before it must be readable.
 [[gnu::always_inline]] inline ShortNumber ReadShortNumberBefore(const char* end) {
-  const uint64_t word = LoadWord<uint64_t>(end - 8) ^ kEachByte * '0';
-  // No carry may reach a later byte.
-  const uint64_t is_above_nine =
-      (((word & kEachByte * 0x7F) + kEachByte * 0x76) | word) & kEachByte * 0x80;
-  const uint32_t digits = std::countl_zero(is_above_nine) / 8;
+  const auto word = LoadWord<uint64_t>(end - 8);
+  const uint32_t digits = std::countl_zero(MarkNonDigits(word)) / 8;
   if (digits == 0) return {};
   return {JoinDigits(word & UINT64_MAX << (64 - 8 * digits)), digits};
 }

@@ -150,12 +150,6 @@ class CommunicationVerifier {
 
 }  // namespace
 
-bool MayCommunicate(Opcode opcode) {
-  using enum Opcode;
-  return opcode == kAllReduce || opcode == kRecv || opcode == kSend || opcode == kConditional ||
-         opcode == kFusion || opcode == kWhile || DoneOf(opcode);
-}
-
 Subjects VerifyCommunication(const Module& module, std::span<const InstId> communicating,
                              const RuleOptions& options, Diagnostics& diagnostics) {
   return CommunicationVerifier(module, options, diagnostics).Run(communicating);

@@ -2,13 +2,18 @@
 
 #include "base/diagnostic.h"
 #include "ir/module.h"
+#include "ir/rules/in_flight.h"
 #include "ir/rules/op_checker.h"
 #include "passes/verify/subjects.h"
 
 namespace hlotool {
 
 // Whether VerifyCommunication has to see instructions with this opcode.
-bool MayCommunicate(Opcode opcode);
+constexpr bool MayCommunicate(Opcode opcode) {
+  using enum Opcode;
+  return opcode == kAllReduce || opcode == kRecv || opcode == kSend || opcode == kConditional ||
+         opcode == kFusion || opcode == kWhile || DoneOf(opcode);
+}
 
 // What no single instruction shows: that all that starts is completed, that async chains fit what
 // they call, and that threads, host channels and layout constraints agree across the module.

@@ -1,6 +1,7 @@
 #include "passes/verify/rule_pass.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <utility>
 #include <vector>
@@ -17,6 +18,12 @@ namespace {
 
 constexpr size_t kLeastInstructionsForThread = 8000;
 constexpr size_t kInstructionsPerShare = 512;
+
+constexpr auto kMayCommunicate = [] {
+  std::array<bool, kOpcodeCount> table = {};
+  for (size_t i = 0; i < table.size(); ++i) table[i] = MayCommunicate(static_cast<Opcode>(i));
+  return table;
+}();
 
 bool ExpectRequiredAttributes(OpChecker& op) {
   if (!Info(op.opcode()).attrs.HasAny(Presence::kRequired)) return true;
@@ -52,7 +59,7 @@ class alignas(64) RulePass {
   void Check(std::span<const InstId> instructions) {
     for (const InstId id : instructions) {
       const Instruction& inst = module_[id];
-      if (MayCommunicate(inst.opcode)) noted_.communicating.push_back(id);
+      if (kMayCommunicate[static_cast<size_t>(inst.opcode)]) noted_.communicating.push_back(id);
       if ((!passed_.HasTwinOf(inst) || id == result_) && !CheckByRule(id)) {
         findings_.PassOver(id);
       } else if (std::ranges::any_of(inst.attributes, IsAnnotation)) {

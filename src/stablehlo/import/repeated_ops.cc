@@ -28,6 +28,13 @@ bool RepeatedOps::IsPlain(const Op& op) {
 }
 
 const RepeatedOps::Made* RepeatedOps::Find(const Op& op) {
+  if (op.twin == 0 || slots_.size() == 1) return FindByKey(op);
+  if (op.twin >= by_twin_.size()) by_twin_.resize(2 * size_t{op.twin});
+  const Made*& known = by_twin_[op.twin];
+  return known != nullptr ? Follow(known) : known = FindByKey(op);
+}
+
+const RepeatedOps::Made* RepeatedOps::FindByKey(const Op& op) {
   size_t size = 0;
   uint64_t hash = 0;
   const auto add = [&](const void* address) {

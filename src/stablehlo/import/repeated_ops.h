@@ -47,6 +47,7 @@ class RepeatedOps {
   static constexpr uint8_t kOpcodeSpan = kMostFields;
   static constexpr uint8_t kOwnSpan = kMostFields + 1;
 
+  const Made* FindByKey(const Op& op);
   bool HasKey(const Made* made) const;
   const Made* Follow(const Made* made);
 
@@ -54,6 +55,7 @@ class RepeatedOps {
   Arena arena_;
   const Module& module_;
   std::vector<const Made*> slots_;  // A newer op pushes out an older one.
+  std::vector<const Made*> by_twin_;
   const Made* last_ = nullptr;
   size_t slot_ = 0;
   // Of the last op that was asked about: its name, and the addresses of its types and fields.

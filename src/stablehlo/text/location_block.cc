@@ -60,10 +60,9 @@ const char* LocationBlock::FindLastLines() const {
 }
 
 const char* LocationBlock::Read() {
-  std::uninitialized_default_construct(places_.begin(), places_.end());
   ValueReader reader(*own_tree_, text_, first_lines_.begin() - text_.begin());
   reader.UsePlaces(places_);
-  std::vector<bool> is_defined(places_.size());
+  std::vector<uint8_t> is_defined(places_.size());
   const auto read_up_to = [&](const char* stop) {
     while (reader.in.here() < stop) {
       if (!reader.DefinePlacedAlias(is_defined)) return false;
@@ -75,7 +74,11 @@ const char* LocationBlock::Read() {
       return nullptr;
     const char* const last_lines = FindLastLines();
     reader.in.MoveTo(last_lines);
-    return read_up_to(text_.end()) && !reader.has_unplaced_alias() ? last_lines : nullptr;
+    if (!read_up_to(text_.end()) || reader.has_unplaced_alias()) return nullptr;
+    for (size_t i = 0; i < places_.size(); ++i) {
+      if (is_defined[i] == 0) std::construct_at(&places_[i]);
+    }
+    return last_lines;
   } catch (const Mistake&) {
     return nullptr;  // The plain reader finds it again, and reports it.
   }

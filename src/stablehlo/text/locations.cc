@@ -9,8 +9,11 @@ const Location* ValueReader::ReadLocationAndClose() {
 }
 
 const Location* ValueReader::ReadLocation() {
-  if (in.Peek() == '#') return &UseLocationAlias(in.ReadSigilName());
-  return tree_.arena.Keep(ReadNewLocation());
+  if (in.Peek() != '#') return new (tree_.arena.Allocate<Location>(1)) Location(ReadNewLocation());
+  const Place place = ScanPlace(in.here());
+  if (place.number >= places_.size()) return &UseLocationAlias(in.ReadSigilName());
+  in.MoveTo(place.end);
+  return &places_[place.number];
 }
 
 Location ValueReader::ReadNewLocation() {
@@ -64,13 +67,13 @@ void ValueReader::ReadFilePosition(Location& location) {
   return *alias.location;
 }
 
-bool ValueReader::DefinePlacedAlias(std::vector<bool>& is_defined) {
-  if (in.Peek() != '#') return false;
-  const size_t place = PlaceNumber(in.ReadSigilName());
-  if (place >= places_.size() || is_defined[place] || !in.Take('=') || !in.Take("loc("))
-    return false;
-  is_defined[place] = true;
-  places_[place] = ReadNewLocation();
+bool ValueReader::DefinePlacedAlias(std::span<uint8_t> is_defined) {
+  const auto [place, end] = ScanPlace(in.here());
+  if (place >= places_.size() || is_defined[place] != 0) return false;
+  in.MoveTo(end);
+  if (!in.Take("= loc(")) return false;
+  new (&places_[place]) Location(ReadNewLocation());
+  is_defined[place] = 1;
   return in.Take(')');
 }
 

@@ -16,21 +16,17 @@ struct NameParts {
   size_t number = SIZE_MAX;
 };
 
-constexpr NameParts SplitName(std::string_view name) {
-  constexpr size_t kMostDigits = 9;
-  NameParts split = {0, 0};
-  size_t at = 1;
-  for (; at < name.size() && !IsDigit(name[at]); ++at)
-    split.stem = split.stem << 8 | static_cast<uint8_t>(name[at]);
-  const size_t digits = name.size() - at;
-  if (at > 1 + sizeof split.stem || digits > kMostDigits || (digits > 1 && name[at] == '0'))
+// `name` lies in a padded text.
+inline NameParts SplitName(std::string_view name) {
+  name.remove_prefix(1);
+  const auto word = LoadWord<uint64_t>(name.data());
+  const size_t letters =
+      std::min<size_t>(std::countr_zero(MarkNonDigits(word) ^ kEachByte * 0x80) / 8, name.size());
+  const ShortNumber number = ReadShortNumber(name.data() + letters);
+  if (letters + number.digits != name.size() || (number.digits > 1 && name[letters] == '0'))
     return {};
-  for (; at < name.size(); ++at) {
-    if (!IsDigit(name[at])) return {};
-    split.number = split.number * 10 + (name[at] - '0');
-  }
-  split.number += digits > 0 ? 1 : 0;
-  return split;
+  return {letters > 0 ? word << (64 - 8 * letters) : 0,
+          number.digits > 0 ? number.value + size_t{1} : 0};
 }
 
 struct ScannedName {
@@ -50,6 +46,14 @@ struct ScannedName {
   return {{sigil, end}, SplitName({sigil, end})};
 }
 
+// With its sigil, which stands at the cursor.
+[[gnu::always_inline]] inline ScannedName ReadScannedName(Cursor& in) {
+  const ScannedName name = ScanName(in.here());
+  if (name.text.size() == 1) in.Fail("a name");
+  in.MoveTo(name.text.end());
+  return name;
+}
+
 // A value for each name with one sigil. Those of the first few stems need no hashing.
 template <class Value>
 class NameTable {
@@ -60,7 +64,7 @@ class NameTable {
   // The reference lasts until the next call.
   [[gnu::always_inline]] Value& operator[](const ScannedName& name) {
     for (Series& series : series_) {
-      if (series.stem == name.parts.stem && name.parts.number < series.values.size())
+      if (series.stem == name.parts.stem && name.parts.number < series.size)
         return series.values[name.parts.number];
     }
     return Beyond(name.text, name.parts);
@@ -70,6 +74,7 @@ class NameTable {
  private:
   struct Series {
     uint64_t stem = 0;
+    size_t size = 0;            // Of the values, which saves a division.
     std::vector<Value> values;  // Empty if the stem is yet to be chosen.
   };
 
@@ -77,14 +82,15 @@ class NameTable {
     for (Series& series : series_) {
       if (split.number >= limit_ || (!series.values.empty() && series.stem != split.stem)) continue;
       series.stem = split.stem;
-      series.values.resize(std::min(2 * split.number + 1, limit_));
+      series.values.resize(series.size = std::min(2 * split.number + 1, limit_));
       return series.values[split.number];
     }
     return named_.Insert(name, Value()).first;
   }
 
   size_t limit_;
-  std::array<Series, 6> series_;
+  // The first is for plain numbers, since those are most.
+  std::array<Series, 6> series_ = {Series{.size = 1, .values = std::vector<Value>(1)}};
   TextMap<Value> named_;
 };
 

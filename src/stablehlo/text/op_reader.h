@@ -40,7 +40,7 @@ class OpReader {
   };
 
   struct NamedArgument {
-    std::string_view name;
+    ScannedName name;
     const Type* type = nullptr;
     Argument details;
   };
@@ -48,7 +48,7 @@ class OpReader {
   using NamedArguments = absl::InlinedVector<NamedArgument, 3>;
 
   struct ResultName {
-    std::string_view name;
+    ScannedName name;
     uint32_t count = 1;
   };
 
@@ -68,7 +68,8 @@ class OpReader {
 
   // A line that the grammar has read. What it points to follows it in memory.
   struct Precedent {
-    Precedent* next = nullptr;  // That of the line after it, the last time.
+    uint32_t number = 0;    // For Op::twin.
+    uint32_t last_use = 0;  // In the history.
     std::string_view head;
     std::string_view tail;
     TypeList types;  // Of the operands, and then of the result.
@@ -102,7 +103,6 @@ class OpReader {
   bool RepeatLine(const Line& line, Region& region);
   bool Fits(const Line& line, const Precedent* precedent) const;
   Precedent*& SlotFor(const Line& line);
-  void Follow(Precedent* precedent);
   void RememberLine(const Line& line, const Op& op);
 
   // feeding.cc. Each stands in for ReadOps.
@@ -128,7 +128,6 @@ class OpReader {
   Region ReadRegion(NamedArguments arguments = {},
                     void (OpReader::*read_ops)(Region&) = &OpReader::ReadOps);
   void Define(const ScannedName& name, ValueRange values);
-  void Define(std::string_view name, ValueRange values) { Define(ScanName(name.data()), values); }
   void ReportRedefinition(std::string_view name, Span first);
   void Report(const Diagnostic& diagnostic);
   void SkipOp(const char* begin);
@@ -159,7 +158,9 @@ class OpReader {
   Cursor& in_;
   NameTable<Definition> names_;
   std::vector<Precedent*> precedents_;  // A newer line pushes out an older one.
-  Precedent* last_precedent_ = nullptr;
+  uint32_t precedent_count_ = 0;
+  std::vector<Precedent*> history_;  // Of the lines that had one, in order.
+  size_t expected_ = 0;   // The place in the history that the next line is likely to repeat.
   Line line_;             // An op's regions write over it, but such an op is not remembered.
   size_t spare_results_;  // Each needs a type, so a text cannot have more of them than bytes.
   std::vector<uint8_t> open_scopes_ = {0, 1};  // By number. Scope 0 is that of no definition.

@@ -140,7 +140,7 @@ void OpReader::ReadOp(Draft& draft) {
 void OpReader::ReadResultNames(Draft& draft) {
   do {
     if (in_.Peek() != '%') in_.Fail("the name of a result");
-    ResultName result = {in_.ReadSigilName()};
+    ResultName result = {ReadScannedName(in_)};
     if (in_.Take(':')) {
       const Span span = in_.NextSpan();
       const auto count = static_cast<uint64_t>(in_.ReadInteger());
@@ -152,7 +152,7 @@ void OpReader::ReadResultNames(Draft& draft) {
     draft.result_names.push_back(result);
     draft.result_count += result.count;
   } while (in_.Take(','));
-  draft.op.spans.name = in_.SpanOf(draft.result_names[0].name);
+  draft.op.spans.name = in_.SpanOf(draft.result_names[0].name.text);
   in_.Expect('=');
 }
 
@@ -187,10 +187,11 @@ void OpReader::ReadFunctionalType(Draft& draft) {
 
 void OpReader::ReadOperand(Draft& draft) {
   if (in_.Peek() != '%') in_.Fail("an operand");
-  const std::string_view name = in_.ReadSigilName();
+  const ScannedName scanned = ReadScannedName(in_);
+  const std::string_view name = scanned.text;
   const auto index = static_cast<uint64_t>(in_.Take('#') ? in_.ReadInteger() : 0);
   const Span span = in_.SpanFrom(name.data());
-  Definition& definition = names_[ScanName(name.data())];
+  Definition& definition = names_[scanned];
   if (open_scopes_[definition.scope] == 0) {
     diagnostics_.Error("undefined-name"_code, span, "no value named `{}` is defined before this",
                        name);
@@ -222,8 +223,8 @@ void OpReader::CheckOperandTypes(const Draft& draft, TypeList written) {
 
 OpReader::NamedArgument OpReader::ReadArgument() {
   if (in_.Peek() != '%') in_.Fail("an argument");
-  NamedArgument argument = {in_.ReadSigilName()};
-  argument.details.span = in_.SpanOf(argument.name);
+  NamedArgument argument = {ReadScannedName(in_)};
+  argument.details.span = in_.SpanOf(argument.name.text);
   in_.Expect(':');
   argument.type = values_.ReadType();
   if (in_.Peek() == '{') argument.details.attributes = values_.ReadAttribute()->fields;

@@ -82,16 +82,13 @@ bool OpReader::Fits(const Line& line, const Precedent* precedent) const {
          precedent->has_alias != line.alias.empty();
 }
 
-// Layers repeat in order, so the next line is mostly like the one that came next before.
-void OpReader::Follow(Precedent* precedent) {
-  if (last_precedent_ != nullptr) last_precedent_->next = precedent;
-  last_precedent_ = precedent;
-  if (precedent->next != nullptr) Prefetch(precedent->next, 256);
-}
-
 [[gnu::flatten]] bool OpReader::RepeatLine(const Line& line, Region& region) {
-  Precedent* found = last_precedent_ != nullptr ? last_precedent_->next : nullptr;
-  if (!Fits(line, found) && !Fits(line, found = SlotFor(line))) return false;
+  // Layers repeat in order, so a line is mostly like the one after the last that was repeated.
+  Precedent* found = expected_ < history_.size() ? history_[expected_] : nullptr;
+  if (!Fits(line, found)) {
+    if (!Fits(line, found = SlotFor(line))) return false;
+    expected_ = found->last_use;
+  }
   const Precedent& model = *found;
   const char* const begin = in_.here();
   in_.MoveTo(line.end);
@@ -100,7 +97,9 @@ void OpReader::Follow(Precedent* precedent) {
     in_.MoveTo(begin);
     return false;
   }
-  Follow(found);
+  found->last_use = history_.size();
+  history_.push_back(found);
+  if (++expected_ + 1 < history_.size()) Prefetch(history_[expected_ + 1], 256);
 
   const uint32_t head_moves = in_.SpanOf(line.head).begin - model.head_offset;
   const uint32_t tail_moves = in_.SpanOf(line.tail).begin - model.tail_offset;
@@ -109,6 +108,7 @@ void OpReader::Follow(Precedent* precedent) {
     return span.known() ? Span{span.begin + by, span.end + by} : span;
   };
   Op& op = tree_.AddOp(region, model.name);
+  op.twin = model.number;
   auto* const fields = tree_.arena.Allocate<Field>(model.fields.size());
   for (size_t i = 0; i < model.fields.size(); ++i)
     fields[i] = {model.fields[i].name, model.fields[i].value, moved(model.fields[i].span)};
@@ -147,19 +147,23 @@ void OpReader::Follow(Precedent* precedent) {
   auto* const types = tree_.arena.Allocate<const Type*>(op.operands.size() + 1);
   *std::ranges::transform(op.operands, types, [this](ValueId id) { return tree_.TypeOf(id); }).out =
       tree_.TypeOf(op.results[0]);
-  SlotFor(line) = std::construct_at(precedent, Precedent{.head = tree_.arena.KeepText(line.head),
-                                                         .tail = tree_.arena.KeepText(line.tail),
-                                                         .types = {types, op.operands.size() + 1},
-                                                         .fields = tree_.arena.KeepAll(op.fields),
-                                                         .name = op.name,
-                                                         .location = op.location,
-                                                         .shape = op.spans.shape,
-                                                         .opcode = op.spans.opcode,
-                                                         .head_offset = in_.SpanOf(line.head).begin,
-                                                         .tail_offset = in_.SpanOf(line.tail).begin,
-                                                         .aliases = values_.alias_changes(),
-                                                         .has_alias = !line.alias.empty()});
-  Follow(precedent);
+  SlotFor(line) =
+      std::construct_at(precedent, Precedent{.number = ++precedent_count_,
+                                             .last_use = static_cast<uint32_t>(history_.size()),
+                                             .head = tree_.arena.KeepText(line.head),
+                                             .tail = tree_.arena.KeepText(line.tail),
+                                             .types = {types, op.operands.size() + 1},
+                                             .fields = tree_.arena.KeepAll(op.fields),
+                                             .name = op.name,
+                                             .location = op.location,
+                                             .shape = op.spans.shape,
+                                             .opcode = op.spans.opcode,
+                                             .head_offset = in_.SpanOf(line.head).begin,
+                                             .tail_offset = in_.SpanOf(line.tail).begin,
+                                             .aliases = values_.alias_changes(),
+                                             .has_alias = !line.alias.empty()});
+  history_.push_back(precedent);
+  ++expected_;
 }
 
 }  // namespace hlotool::mlir

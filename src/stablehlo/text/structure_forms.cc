@@ -54,7 +54,7 @@ void OpReader::ReadFunction(Draft& draft) {
   ReadOptionalAttributes(draft);
   if (in_.Peek() != '{') return;
   for (const NamedArgument& argument : arguments) {
-    if (argument.name.empty()) in_.Fail("no body, since the arguments have no names");
+    if (argument.name.text.empty()) in_.Fail("no body, since the arguments have no names");
   }
   draft.regions.push_back(
       ReadRegion(std::move(arguments), is_fed ? &OpReader::FeedEntry : &OpReader::ReadOps));
@@ -93,8 +93,8 @@ void OpReader::ReadWhile(Draft& draft) {
   in_.Expect('(');
   in_.ReadList(')', [&] {
     if (in_.Peek() != '%') in_.Fail("the name of a loop variable");
-    const std::string_view name = in_.ReadSigilName();
-    state.push_back({.name = name, .details = {.span = in_.SpanOf(name)}});
+    const ScannedName name = ReadScannedName(in_);
+    state.push_back({.name = name, .details = {.span = in_.SpanOf(name.text)}});
     in_.Expect('=');
     ReadOperand(draft);
   });

@@ -49,14 +49,14 @@ class ValueReader {
     ++alias_changes_;
   }
   Location& UseLocationAlias(std::string_view name) {
-    const size_t place = PlaceNumber(name);
+    const size_t place = ScanPlace(name.data()).number;
     return place < places_.size() ? places_[place] : PlaceOf(locations_[name]);
   }
   // For a LocationBlock, which has a place for each alias.
   void UsePlaces(std::span<Location> places) { places_ = places; }
   bool has_unplaced_alias() const { return has_unplaced_alias_; }
   // False if what follows is no first definition of an alias that has a place.
-  bool DefinePlacedAlias(std::vector<bool>& is_defined);
+  bool DefinePlacedAlias(std::span<uint8_t> is_defined);
   // While this stays the same, so does what a text means.
   uint32_t alias_changes() const { return alias_changes_; }
 
@@ -106,15 +106,18 @@ class ValueReader {
   Location ReadNewLocation();
   void ReadFilePosition(Location& location);
   Location& PlaceOf(LocationAlias& alias);
-  [[gnu::always_inline]] static size_t PlaceNumber(std::string_view name) {
+  struct Place {
+    size_t number = SIZE_MAX;  // Unless the name is `#loc` and perhaps a number.
+    const char* end = nullptr;
+  };
+  [[gnu::always_inline]] static Place ScanPlace(const char* name) {
     constexpr std::string_view kStem = "#loc";
-    if (name.size() < kStem.size() || std::memcmp(name.data(), kStem.data(), kStem.size()) != 0)
-      return SIZE_MAX;
-    if (name.size() == kStem.size()) return 0;
-    const ShortNumber number = ReadShortNumber(name.data() + kStem.size());
-    const bool is_plain = kStem.size() + number.digits == name.size() &&
-                          (name[kStem.size()] != '0' || number.digits == 1);
-    return is_plain ? number.value + size_t{1} : SIZE_MAX;
+    if (std::memcmp(name, kStem.data(), kStem.size()) != 0) return {};
+    const char* const digits = name + kStem.size();
+    const ShortNumber number = ReadShortNumber(digits);
+    const char* const end = digits + number.digits;
+    if (IsWordByte(*end) || *end == '-' || (*digits == '0' && number.digits > 1)) return {};
+    return {number.digits > 0 ? number.value + size_t{1} : 0, end};
   }
   void DefineLocationAlias(std::string_view name);
 

@@ -65,6 +65,8 @@ struct Op {
   std::span<const Region> regions;
   const Location* location = nullptr;
   InstructionSpans spans;
+  // Unless it is 0, ops with the same number have the same name, attributes and types.
+  uint32_t twin = 0;
 
   Role role() const {
     return name != nullptr && name->row != nullptr ? name->row->role : Role::kOp;
