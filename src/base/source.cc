@@ -77,7 +77,7 @@ void SourceFile::Release::operator()(char* bytes) const {
 
 // Copying a large file takes a tenth of the time of reading the module in it.
 bool SourceFile::Map(int descriptor, size_t size) {
-  constexpr size_t kWorthMapping = 1 << 20;
+  constexpr size_t kWorthMapping = 256 << 10;
   if (size < kWorthMapping || lseek(descriptor, 0, SEEK_CUR) != 0) return false;
   const size_t length = size + kScanPadding;
   void* const place =
@@ -86,8 +86,7 @@ bool SourceFile::Map(int descriptor, size_t size) {
   bytes_ = {static_cast<char*>(place), Release{length}};
   // The last part is copied, so that NULs follow it even if the file grows.
   const size_t mapped = size - size % sysconf(_SC_PAGESIZE);
-  if (mmap(place, mapped, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, descriptor, 0) ==
-          MAP_FAILED ||
+  if (mmap(place, mapped, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED ||
       pread(descriptor, bytes_.get() + mapped, size - mapped, static_cast<off_t>(mapped)) !=
           static_cast<ssize_t>(size - mapped))
     return false;

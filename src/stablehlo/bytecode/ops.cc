@@ -150,12 +150,14 @@ class OpDecoder {
   void ReadOp(Bytes& in, Region& region) {
     const Tables::OpEntry& entry = tables_.OpAt(in.Number());
     const uint8_t parts = in.Byte();
-    Op& op = tree_.AddOp(region, {.name = entry.name, .location = tables_.LocationAt(in.Number())});
+    Op& op = tree_.AddOp(region, entry.name);
+    op.location = tables_.LocationAt(in.Number());
     if ((parts & kHasAttributes) != 0) op.fields = tables_.AttributeAt(in.Number())->fields;
     if ((parts & kHasProperties) != 0)
       op.fields = Joined(op.fields, tables_.PropertiesAt(in.Number(), entry));
-    absl::InlinedVector<const Type*, 4> results((parts & kHasResults) != 0 ? in.Count() : 0);
-    for (const Type*& type : results) type = tables_.TypeAt(in.Number());
+    absl::InlinedVector<const Type*, 4> results;
+    for (size_t count = (parts & kHasResults) != 0 ? in.Count() : 0; count > 0; --count)
+      results.push_back(tables_.TypeAt(in.Number()));
     if ((parts & kHasOperands) != 0) op.operands = ReadOperands(in);
     if ((parts & kHasSuccessors) != 0) FailOnDamage("an op branches out of the only block");
     if ((parts & kHasUseListOrders) != 0) SkipUseListOrders(in, results.size());

@@ -24,15 +24,16 @@ Importer::Importer(Tree& tree, EditableModule& module, Diagnostics& diagnostics,
 }
 
 std::string_view Importer::NumberedName(std::string_view stem) {
-  size_t place = name_count_.size();
-  for (; place > 0 && name_count_[place - 1] == '9'; --place) name_count_[place - 1] = '0';
-  if (place == 0) name_count_.insert(place++, 1, '0');
-  ++name_count_[place - 1];
-  const size_t size = stem.size() + 1 + name_count_.size();
+  const size_t size = stem.size() + 1 + next_number_.size();
   char* const name = module.store().Allocate<char>(size);
   std::memcpy(name, stem.data(), stem.size());
   name[stem.size()] = '.';
-  std::memcpy(name + stem.size() + 1, name_count_.data(), name_count_.size());
+  std::memcpy(name + stem.size() + 1, next_number_.data(), next_number_.size());
+  // Only now, since copying bytes that were just written one by one stalls the processor.
+  size_t place = next_number_.size();
+  for (; place > 0 && next_number_[place - 1] == '9'; --place) next_number_[place - 1] = '0';
+  if (place == 0) next_number_.insert(place++, 1, '0');
+  ++next_number_[place - 1];
   return {name, size};
 }
 

@@ -208,7 +208,7 @@ class Importer {
   uint32_t scope_ = 0;
   uint32_t scope_count_ = 0;
   int depth_ = 0;
-  std::string name_count_ = "0";  // Counting in decimal digits is quicker than printing a number.
+  std::string next_number_ = "1";  // Counting in decimal digits is quicker than printing a number.
   std::deque<Function> functions_;
   TextMap<Function*> functions_by_name_;
   std::string_view function_name_;
