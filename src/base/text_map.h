@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <utility>
@@ -17,6 +18,10 @@ class TextMap {
     std::string_view key;
     Value value;
   };
+
+  TextMap() = default;
+  // With room for that many entries.
+  explicit TextMap(size_t count) : slots_(std::bit_ceil(2 * count + 1)) { entries_.reserve(count); }
 
   const Value* Find(std::string_view key) const {
     const Slot slot = slots_[Probe(key, Hash(key))];

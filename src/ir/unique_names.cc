@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -112,13 +114,17 @@ std::string SanitizedName(std::string_view name) {
 
 bool IsSanitized(std::string_view name) {
   // Nearly every name starts with a letter and has a dot, and so needs no copy to tell.
-  bool has_dot = false;
-  bool is_plain = !name.empty() && absl::ascii_isalpha(name[0]);
-  for (const char byte : name) {
-    has_dot |= byte == '.';
-    is_plain &= absl::ascii_isalnum(byte) || byte == '-' || byte == '.' || byte == '_';
-  }
-  return (is_plain && has_dot) || SanitizedName(name) == name;
+  static constexpr auto kIsOdd = [] {
+    std::array<bool, 256> table = {};
+    table.fill(true);
+    for (const char byte : std::string_view("-._0123456789")) table[byte] = false;
+    for (char letter = 'a'; letter <= 'z'; ++letter)
+      table[letter] = table[letter - 'a' + 'A'] = false;
+    return table;
+  }();
+  const bool is_usual = name.find('.') != name.npos && absl::ascii_isalpha(name[0]) &&
+                        std::ranges::none_of(name, [](uint8_t byte) { return kIsOdd[byte]; });
+  return is_usual || SanitizedName(name) == name;
 }
 
 UniqueNames::UniqueNames(const Module& module) : instructions_(module.instructions().size()) {

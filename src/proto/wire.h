@@ -84,9 +84,8 @@ class Fields {
   bool is_delimited() const { return (tag_ & 7) == kDelimited; }
   std::string_view value() const { return value_; }
   int64_t integer() const { return static_cast<int64_t>(integer_); }
-  std::string_view whole() const {
-    return bytes_.substr(start_, Offset() - start_);
-  }  // With its tag.
+  // With its tag.
+  std::string_view whole() const { return bytes_.substr(start_, Offset() - start_); }
   bool cut_short() const { return cut_short_; }
   bool is_sound() const { return !malformed_ && !cut_short_; }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -9,6 +11,12 @@ namespace hlotool::proto {
 // Nodes numbered from 0, each with the nodes that must come before it.
 class Dependencies {
  public:
+  explicit Dependencies(size_t node_count) {
+    needs_.reserve(2 * node_count);
+    ends_.reserve(node_count + 1);
+    ends_.push_back(0);
+  }
+
   void AddNode() { ends_.push_back(needs_.size()); }
   // To the last node.
   void AddNeed(uint32_t node) {
@@ -23,8 +31,9 @@ class Dependencies {
   // node comes before something that it needs.
   std::vector<uint32_t> Order(std::span<const uint32_t> preferred) const {
     std::vector<uint32_t> order;
-    std::vector<bool> seen(preferred.size());
-    std::vector<std::pair<uint32_t, std::span<const uint32_t>>> path;
+    order.reserve(preferred.size());
+    absl::InlinedVector<bool, 32> seen(preferred.size());
+    absl::InlinedVector<std::pair<uint32_t, std::span<const uint32_t>>, 8> path;
     const auto enter = [&](uint32_t node) {
       if (!seen[node]) path.emplace_back(node, NeedsOf(node));
       seen[node] = true;
@@ -47,7 +56,7 @@ class Dependencies {
 
  private:
   std::vector<uint32_t> needs_;
-  std::vector<size_t> ends_ = {0};
+  std::vector<size_t> ends_;
 };
 
 }  // namespace hlotool::proto

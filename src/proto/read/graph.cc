@@ -39,6 +39,9 @@ struct Graph {
   // These get their Python line once the module is whole.
   std::vector<std::pair<Diagnostic*, InstId>> findings;
   TextMap<bool> opaque_opcodes;
+  // Each instruction reuses the memory of the one before.
+  InstList spare_ids;
+  std::vector<Attribute> spare_attributes;
 };
 
 class ComputationReader {
@@ -48,7 +51,8 @@ class ComputationReader {
         context_(graph.context),
         module_(context_.module),
         outline_(outline),
-        added_(outline.instructions.size()) {}
+        added_(outline.instructions.size()),
+        names_(added_.size()) {}
 
   CompId Read() {
     computation_.name = ReadName(outline_.name);
@@ -56,7 +60,17 @@ class ComputationReader {
       computation_.execution_thread = outline_.execution_thread;
     computation_.instructions.reserve(added_.size());
     IndexIds();
-    for (const Position position : ChooseOrder()) AddInstruction(position);
+    const std::vector<Position> order = ChooseOrder();
+    for (size_t i = 0; i < order.size(); ++i) {
+      // This order jumps about in the file, which is far larger than the processor's cache.
+      constexpr size_t kAhead = 4;
+      if (i + 2 * kAhead < order.size()) {
+        Prefetch(&At(order[i + 2 * kAhead]), 2 * sizeof(InstructionOutline));
+        Prefetch(At(order[i + kAhead]).name.data(), 1);
+        Prefetch(At(order[i + kAhead]).references, 1);
+      }
+      AddInstruction(order[i]);
+    }
     ChooseRoot();
     const CompId id = module_.Add(std::move(computation_));
     module_[id].broken = module_[id].broken || module_.root(id).shape->is_invalid() ||
@@ -88,7 +102,7 @@ class ComputationReader {
   }
 
   std::vector<Position> ChooseOrder() {
-    Dependencies dependencies;
+    Dependencies dependencies(added_.size());
     for (const InstructionOutline& inst : outline_.instructions) {
       dependencies.AddNode();
       for (const Ids ids : {inst.operands(), inst.predecessors()}) {
@@ -269,14 +283,14 @@ class ComputationReader {
   absl::flat_hash_map<uint32_t, Position> positions_;  // By local id.
   std::vector<std::optional<InstId>> added_;           // By position.
   TextMap<bool> names_;
-  InstList resolved_;
-  std::vector<Attribute> attributes_;
+  InstList& resolved_ = graph_.spare_ids;
+  std::vector<Attribute>& attributes_ = graph_.spare_attributes;
 };
 
 void IndexComputations(Graph& graph) {
   const auto& list = graph.outline.computations;
   Diagnostics& diagnostics = graph.context.diagnostics;
-  TextMap<bool> names;
+  TextMap<bool> names(list.size());
   size_t instruction_count = 0;
   for (Position at = 0; at < list.size(); ++at) {
     const ComputationOutline& one = list[at];
@@ -306,7 +320,7 @@ void IndexSchedules(Graph& graph) {
 
 std::vector<Position> CalleesFirst(const Graph& graph) {
   const auto& list = graph.outline.computations;
-  Dependencies dependencies;
+  Dependencies dependencies(list.size());
   for (const ComputationOutline& computation : list) {
     dependencies.AddNode();
     for (const InstructionOutline& inst : computation.instructions) {

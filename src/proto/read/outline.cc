@@ -1,7 +1,6 @@
 #include "proto/read/outline.h"
 
 #include <algorithm>
-#include <memory>
 
 #include "proto/wire.h"
 
@@ -40,15 +39,13 @@ ModuleOutline::ModuleOutline(std::string_view bytes) {
 
 ComputationOutline ModuleOutline::OutlineComputation(std::string_view bytes) {
   using Message = pb::HloComputationProto;
-  size_t count = 0;
-  for (Fields fields(bytes); fields.Seek(Message::kInstructionsFieldNumber);) ++count;
-  auto* next = arena_.Allocate<InstructionOutline>(count);
-  ComputationOutline computation = {.instructions = {next, count}};
+  ComputationOutline computation;
+  instructions_.clear();
   Fields fields(bytes);
   while (fields.NextOfAnyType()) {
     const uint32_t number = fields.number();
     if (number == Message::kInstructionsFieldNumber && fields.is_delimited())
-      std::construct_at(next++, OutlineInstruction(fields.value()));
+      instructions_.push_back(OutlineInstruction(fields.value()));
     if (number == Message::kNameFieldNumber) computation.name = fields.value();
     if (number == Message::kExecutionThreadFieldNumber)
       computation.execution_thread = fields.value();
@@ -56,10 +53,11 @@ ComputationOutline ModuleOutline::OutlineComputation(std::string_view bytes) {
     if (number == Message::kRootIdFieldNumber) computation.root_id = fields.integer();
   }
   ExpectSound(fields);
+  computation.instructions = arena_.KeepAll<InstructionOutline>(instructions_);
   return computation;
 }
 
-InstructionOutline ModuleOutline::OutlineInstruction(std::string_view bytes) {
+[[gnu::flatten]] InstructionOutline ModuleOutline::OutlineInstruction(std::string_view bytes) {
   using Message = pb::HloInstructionProto;
   // One that is longer holds a constant, and is not worth a copy.
   constexpr size_t kLongestCopied = 1 << 16;

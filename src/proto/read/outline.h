@@ -84,6 +84,7 @@ class ModuleOutline {
   InstructionOutline OutlineInstruction(std::string_view bytes);
 
   Arena arena_;
+  std::vector<InstructionOutline> instructions_;
   std::array<std::vector<int64_t>, 3> references_;
   std::string form_;
 };
