@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import re
 
+from harness.protobuf import field
 from harness.script import ShellTest, command_helps, main
 from harness.writers import ARRAYS, COMPILER, FAULTY, MODULE
 
@@ -57,14 +58,6 @@ FOLDER_INPUTS = {
     "compare model.hlo <(sed s/negate/abs/ model.hlo) {} -o": ("x.npy", ["argument-0.npy"]),
     "split {} --num-splits 1,1 -o": ("x.npy", ["shard-00000.npy", "shard-00001.npy", "manifest.json"]),
 }
-
-
-def field(number, payload):
-    """A protobuf field that holds bytes or a message."""
-    size, length = len(payload), b""
-    while size > 127:
-        size, length = size >> 7, length + bytes([size & 127 | 128])
-    return bytes([number << 3 | 2]) + length + bytes([size]) + payload
 
 
 class InputsKept(ShellTest):

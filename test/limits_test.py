@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable
 
 from harness.case import ROOT
+from harness.protobuf import field, varint
 from harness.script import CAP_KIB, ShellTest, can_cap_memory, main
 
 ARRAYS = ROOT / "test/cases/shards/inputs/arrays.py"
@@ -74,14 +75,6 @@ NESTED_PBTXT: dict[str, Callable[[int], str]] = {
         + " }"
     ),
 }
-
-
-def varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(number: int, value: bytes) -> bytes:
-    return varint(number << 3 | 2) + varint(len(value)) + value
 
 
 def proto_of_nested_tuple(depth: int) -> bytes:

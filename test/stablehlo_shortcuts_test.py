@@ -88,6 +88,8 @@ LAYOUTS = {
     "attributes after the entry": (function("@main", ABS, after=' {res_attrs = [{mhlo.sharding = "{replicated}"}]}'), 0),
     "an entry that ends on another level": (MAIN[:-1] + ["}"] + OUTER + INNER, 0),
     "a function that calls the entry": (function("@main", ABS) + function("private @outer", calls("main")), 0),
+    "an unused cycle": (INNER + function("private @loop", calls("loop"), calls("inner").replace("%0", "%1")) + function("@main", ABS), 0),
+    "two entries": (MAIN + OUTER + INNER + MAIN, 1),
     "a cycle": (function("private @inner", calls("outer")) + OUTER + MAIN, 1),
     "a missing callee": (OUTER + MAIN, 1),
     "a name defined twice": (INNER + INNER + OUTER + MAIN, 1),
@@ -101,7 +103,7 @@ class Shortcuts(ShellTest):
         text = "\n".join(lines) + "\n"
         (self.folder / "quick.mlir").write_text(text)
         (self.folder / "plain.mlir").write_text(text.replace("\n", " \n") + "// plain")
-        for command in ("hlotool verify --format json", "hlotool parse --to json 2>/dev/null"):
+        for command in ("hlotool parse --to json 2>/dev/null", "hlotool verify --format json"):
             quick, plain = self.shell(f"{command} < quick.mlir"), self.shell(f"cat plain.mlir | {command}")
             self.assertIn(quick.returncode, (0, 1, 2))
             self.assertEqual(quick.returncode, plain.returncode)

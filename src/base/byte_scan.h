@@ -84,7 +84,7 @@ struct ShortNumber {
 
 inline constexpr uint64_t kEachByte = 0x0101010101010101;
 
-// Of eight digits or NULs, with the first in the lowest byte.
+// The number that eight digits or NULs spell, with the first in the lowest byte.
 [[gnu::always_inline]] inline uint32_t JoinDigits(uint64_t word) {
   static_assert(std::endian::native == std::endian::little);
   word &= kEachByte * 0x0F;

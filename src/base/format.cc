@@ -14,6 +14,10 @@ std::string Join(std::span<const int64_t> numbers, std::string_view separator) {
   return fmt::format("{}", fmt::join(numbers, separator));
 }
 
+std::string Join(std::span<const std::string> words, std::string_view separator) {
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
 std::string Join(std::span<const std::string_view> words, std::string_view separator) {
   return fmt::format("{}", fmt::join(words, separator));
 }

@@ -53,6 +53,7 @@ std::string Join(std::span<const int64_t> numbers, std::string_view separator = 
 
 // "a, b, c".
 std::string Join(std::span<const std::string_view> words, std::string_view separator = ", ");
+std::string Join(std::span<const std::string> words, std::string_view separator = ", ");
 
 // "1 operand", "2 operands".
 std::string Counted(uint64_t count, std::string_view noun);

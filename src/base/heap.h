@@ -7,8 +7,7 @@ namespace hlotool {
 
 // A hint that about this much is about to be allocated and filled. It asks for huge pages, which
 // spares the thousands of page faults that otherwise take 40% of a run on a large model.
-// Returns the part of the heap that they are likely to take. Only the first such hint has an
-// effect.
+// Returns the start of the marked part of the heap, which only the first such hint chooses.
 std::span<char> ExpectAllocations(size_t bytes);
 
 // The same for one block that is about to be filled, if it is large.

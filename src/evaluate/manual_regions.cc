@@ -20,8 +20,7 @@ std::vector<Sharding> ShardyEdge(const Module& module, const Instruction& edge,
   const ShardyMeshes meshes =
       ParseShardyMeshes(named != of_module.end() ? named->value : "").value_or(ShardyMeshes());
   const std::vector<std::string> manual =
-      ShardyReader(edge.FindFrontendAttribute("xla.sdy.manual_axes").value_or("{}"))
-          .ReadManualAxes();
+      ShardyReader(edge.FindFrontendAttribute(kShardyManualAxes).value_or("{}")).ReadManualAxes();
   std::vector<Sharding> shardings;
   for (ShardySharding one : ParseShardyShardings(edge.FindFrontendAttribute(list).value_or(""))
                                 .value_or(ShardyShardings())) {
@@ -38,7 +37,7 @@ std::vector<Sharding> ShardyEdge(const Module& module, const Instruction& edge,
 std::vector<Sharding> ShardingsAtEdge(const Module& module, const Instruction& edge) {
   const bool is_entry = EdgeOf(edge) == RegionEdge::kEntry;
   if (edge.Get(attr::kCustomCallTarget).starts_with("xla.sdy."))
-    return ShardyEdge(module, edge, is_entry ? "xla.sdy.in_shardings" : "xla.sdy.out_shardings");
+    return ShardyEdge(module, edge, is_entry ? kShardyInShardings : kShardyOutShardings);
   if (edge.operands.size() != 1) return {};
   std::vector<Sharding> shardings;
   for (const Sharding* one : ShardingsOfArrays(is_entry ? module[edge.operands[0]] : edge)) {
@@ -79,10 +78,9 @@ Value AcrossEdge(const Module& module, const Instruction& edge, Each each) {
 RegionEdge EdgeOf(const Instruction& inst) {
   if (inst.opcode != Opcode::kCustomCall) return RegionEdge::kNone;
   const std::string_view target = inst.Get(attr::kCustomCallTarget);
-  if (target == "SPMDFullToShardShape" || target == "xla.sdy.GlobalToLocalShape")
+  if (target == "SPMDFullToShardShape" || target == kShardyEnteringTarget)
     return RegionEdge::kEntry;
-  if (target == "SPMDShardToFullShape" || target == "xla.sdy.LocalToGlobalShape")
-    return RegionEdge::kExit;
+  if (target == "SPMDShardToFullShape" || target == kShardyLeavingTarget) return RegionEdge::kExit;
   return RegionEdge::kNone;
 }
 

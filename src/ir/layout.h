@@ -18,6 +18,8 @@ struct SplitConfig {
   bool operator==(const SplitConfig&) const = default;
 };
 
+inline constexpr int64_t kHostMemorySpace = 5;
+
 // How an array lies in memory. The comments give each field's letter in the text.
 struct Layout {
   static constexpr int64_t kCombinedTileDimension = INT64_MIN;  // `*` in a tile.

@@ -20,6 +20,16 @@ namespace hlotool {
 
 // Frontend attributes of an instruction.
 inline constexpr std::string_view kShardyShardingAttribute = "xla.sdy.sharding";
+inline constexpr std::string_view kShardyRuleAttribute = "xla.sdy.sharding_rule";
+inline constexpr std::string_view kShardyGroupId = "xla.sdy.sharding_group_id";
+inline constexpr std::string_view kShardyAllowedDirection = "xla.sdy.allowed_direction";
+// A manual computation is a call of a body between two custom calls, which have these attributes.
+inline constexpr std::string_view kShardyManualBody = "xla.sdy.manual_computation_body";
+inline constexpr std::string_view kShardyEnteringTarget = "xla.sdy.GlobalToLocalShape";
+inline constexpr std::string_view kShardyLeavingTarget = "xla.sdy.LocalToGlobalShape";
+inline constexpr std::string_view kShardyInShardings = "xla.sdy.in_shardings";
+inline constexpr std::string_view kShardyOutShardings = "xla.sdy.out_shardings";
+inline constexpr std::string_view kShardyManualAxes = "xla.sdy.manual_axes";
 // Frontend attributes of a module. Where parameters or results are passed as one tuple, a list has
 // a sharding for each array in it.
 inline constexpr std::string_view kShardyMeshesAttribute = "xla.sdy.meshes";

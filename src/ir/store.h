@@ -31,7 +31,7 @@ class Store : public Arena {
 
   // Any thread may call these two at any time.
   const Shape* Intern(const Shape& shape);
-  // One that lasts as long as the store, for a thread of its own to keep values in.
+  // A new arena that lasts as long as the store, for another thread to keep values in.
   Arena& AddArena();
 
   // Elements come before their tuples.

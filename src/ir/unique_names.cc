@@ -72,7 +72,7 @@ class Uniquer {
     return {name.substr(0, stem - 1), number};
   }
 
-  // Eight, with NULs before a shorter name.
+  // The last eight bytes of the name, with NULs before a shorter one.
   static uint64_t LastBytes(std::string_view name) {
     if (name.size() >= 8) return LoadWord<uint64_t>(name.end() - 8);
     uint64_t word = 0;

@@ -66,7 +66,8 @@ class Builder {
   const Attribute* control_predecessors_ = nullptr;
 };
 
-// The same, but for a scheduling name, which only the instruction of that name may have.
+// The metadata for another instruction: without the scheduling name, which must be its owner's
+// name.
 const Metadata* MetadataForAnother(Store& store, const Metadata* metadata);
 
 // Puts a constant in the place of an instruction whose value the caller knows.

@@ -47,7 +47,7 @@ class BodyCopier {
     for (const InstId id : added) Connect(id, copies, caller.Get(attr::kControlPredecessors));
     FinishClones();
     const InstId result = copies.at(rewriter_.Current(module_[callee].root));
-    // If the result is an operand that this rewrite added, it is not the call's to name.
+    // If the callee just returns an argument, that must not inherit the call's name.
     if (std::ranges::count(added, result) == 0) rewriter_.Share(rewriter_.Current(result));
     rewriter_.Replace(call, result);
     return result;

@@ -168,6 +168,9 @@ Value AroundDimension(Value x, int64_t dimension);
 Value Transpose(Value x, const Dims& permutation);
 // Transposed so that the lists follow each other, and reshaped to one dimension for each.
 Value Grouped(Value x, const std::vector<Dims>& groups);
+// Undoes Grouped: `x` has the elements of an array of `dims`, with its dimensions in `order`.
+Value Ungrouped(Value x, const Dims& dims, const Dims& order);
+Value Zeros(Builder& builder, ElementType type, const Dims& dims);
 // Dimension i of `x` becomes dimension `places[i]`, in any order.
 Value Broadcast(Value x, const Dims& dims, const Dims& places = {});
 Value Reverse(Value x, const Dims& dimensions);
@@ -190,6 +193,9 @@ Value Tuple(Builder& builder, const Values& elements);
 Values Elements(Value x);
 // The reverse: one value stands for itself.
 Value Together(const Values& parts);
+
+// Reverses the order of the values of a type, so that a maximum becomes a minimum.
+inline Value Mirrored(Value x) { return IsFloat(x.type()) ? -x : -1 - x; }
 
 // The dimensions below `rank` that are in none of the lists.
 Dims OtherDimensions(int64_t rank, std::initializer_list<Dims> lists);

@@ -63,6 +63,14 @@ Value Transpose(Value x, const Dims& permutation) {
                {x.Attr(attr::kDimensions, permutation)});
 }
 
+Value Zeros(Builder& builder, ElementType type, const Dims& dims) {
+  return Broadcast(Value(builder, builder.Scalar(type, 0)), dims);
+}
+
+Value Ungrouped(Value x, const Dims& dims, const Dims& order) {
+  return Transpose(Reshape(x, Select(dims, order)), Inverse(order));
+}
+
 Value Grouped(Value x, const std::vector<Dims>& groups) {
   Dims order;
   Dims sizes;

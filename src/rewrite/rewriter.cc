@@ -75,8 +75,8 @@ void Rewriter::Inherit(InstId old, InstId with) {
   Set(with, attr::kControlPredecessors, std::move(predecessors));
 }
 
-// Every mention of the old id comes to mean `with`, so the instruction moves to a new id, which
-// only the makings of `with` are told of.
+// From now on the id `old` resolves to `with`. So the instruction is copied to a new id, and only
+// the instructions just added to compute `with` are pointed at that copy.
 InstId Rewriter::ReplaceUses(InstId old, InstId with) {
   old = Current(old);
   with = Current(with);

@@ -73,7 +73,8 @@ class Rewriter : public Editor {
 
   // The scalar constants that builders have made, by computation, type and bits.
   std::optional<InstId>& SharedScalar(CompId id, ElementType type, uint64_t bits);
-  // Keeps a new instruction that several will use from taking over any of them in Replace.
+  // Marks a new instruction as shared, so that Replace does not give it the name, metadata or
+  // sharding of what it replaces.
   void Share(InstId id) { links_[Index(id)].may_inherit = false; }
 
   // Drops what was removed, and puts operands before users and callees before callers, changing the

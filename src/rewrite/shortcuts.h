@@ -9,7 +9,4 @@ namespace hlotool {
 // a conversion or a reshape there and back.
 void TakeShortcuts(Rewriter& rewriter, size_t first_new);
 
-// Gives each collective from `first_new` on a channel that no other has.
-void SeparateChannels(Rewriter& rewriter, size_t first_new);
-
 }  // namespace hlotool

@@ -56,16 +56,30 @@ class ProgramReader {
         tree_(std::in_place, empty_.store()) {}
 
   void Read(const Specialization& choices, std::vector<StablehloModule>& modules) {
-    container_.module.data() == nullptr ? ReadText() : ReadBytes(container_.module);
+    const std::string_view bytes = container_.module;
+    const bool is_text = bytes.data() == nullptr;
+    if (!is_text && !bytes.starts_with(mlir::kBytecodeMagic))
+      mlir::FailOnDamage("it does not start as bytecode does");
+    if (is_text ? FeedText(source_.text()) : FeedBytecode(bytes)) {
+      StablehloModule read =
+          mlir::ImportSpecialized(job(), *tree_->modules[0], choices, std::move(followed_));
+      if (!read.diagnostics.has_errors()) return modules.push_back(std::move(read));
+    }
+    // A feed takes the functions in another order, so errors come from a plain reading.
+    followed_.reset();
+    tree_.emplace(empty_.store());
+    Diagnostics syntax;
+    is_text ? mlir::OpReader(*tree_, source_.text(), source_.start(), syntax).ReadFile()
+            : mlir::ReadBytecode(*tree_, bytes);
     const size_t first = modules.size();
     for (const mlir::Op* module : tree_->modules)
       modules.push_back(mlir::ImportSpecialized(
-          job(), *module, syntax_.has_errors() ? Specialization() : choices, std::move(followed_)));
-    AddSyntaxErrors(*tree_, syntax_, std::span(modules).subspan(first));
+          job(), *module, syntax.has_errors() ? Specialization() : choices, nullptr));
+    AddSyntaxErrors(*tree_, syntax, std::span(modules).subspan(first));
   }
 
  private:
-  // Of a usual model. Weights make a file larger without adding any.
+  // Bytes for each value of a typical model. Weights add bytes, but no values.
   static constexpr size_t kTextPerValue = 100;
   static constexpr size_t kBytecodePerValue = 25;
   static constexpr size_t kMemoryPerValue = 600;
@@ -74,40 +88,36 @@ class ProgramReader {
 
   mlir::ImportJob job() { return {*tree_, empty_, container_, lenient_}; }
 
-  void ReadText() {
-    const std::string_view text = source_.text();
-    if (text.size() / kTextPerValue >= kValuesWorthASpareCore && FeedText(text)) return;
-    followed_.reset();
-    tree_.emplace(empty_.store());
-    syntax_ = {};
-    mlir::OpReader(*tree_, text, source_.start(), syntax_).ReadFile();
-  }
-
-  // Returns whether the text is one sound module, with its locations around it.
+  // These two return whether the file is large, and the tree now holds its one sound module.
   bool FeedText(std::string_view text) {
+    if (text.size() / kTextPerValue < kValuesWorthASpareCore) return false;
     mlir::LocationBlock block(*tree_, text, source_.start());
     if (!block.surrounds_module()) return false;
+    Diagnostics syntax;
     const char* end_of_module = nullptr;
     const char* last_lines = nullptr;
     ReadAndFollow(
         text.size() / kTextPerValue,
         [&](mlir::Feed& feed) {
-          end_of_module = mlir::OpReader(*tree_, text, block.start_of_module(), syntax_)
+          end_of_module = mlir::OpReader(*tree_, text, block.start_of_module(), syntax)
                               .FeedModule(feed, block.places());
         },
         [&] { return (last_lines = block.Read()) != nullptr; });
     return end_of_module != nullptr && end_of_module == last_lines;
   }
 
-  void ReadBytes(std::string_view bytes) {
-    if (!bytes.starts_with(mlir::kBytecodeMagic))
-      mlir::FailOnDamage("it does not start as bytecode does");
+  bool FeedBytecode(std::string_view bytes) {
     const size_t values = bytes.size() / kBytecodePerValue;
-    if (values < kValuesWorthASpareCore) return mlir::ReadBytecode(*tree_, bytes);
+    if (values < kValuesWorthASpareCore) return false;
     ExpectAllocations(std::min(values, kMostExpectedValues) * kMemoryPerValue);
-    ReadAndFollow(
-        values, [&](mlir::Feed& feed) { mlir::ReadBytecode(*tree_, bytes, &feed); },
-        [] { return true; });
+    try {
+      ReadAndFollow(
+          values, [&](mlir::Feed& feed) { mlir::ReadBytecode(*tree_, bytes, &feed); },
+          [] { return true; });
+      return true;
+    } catch (const mlir::Mistake&) {
+      return false;
+    }
   }
 
   // The spare core first calls `prepare`, and then imports unless that returns false.
@@ -135,7 +145,6 @@ class ProgramReader {
   bool lenient_;
   const Module empty_;
   std::optional<mlir::Tree> tree_;
-  Diagnostics syntax_;
   std::unique_ptr<mlir::Trial> followed_;
 };
 

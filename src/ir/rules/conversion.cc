@@ -8,7 +8,6 @@
 namespace hlotool {
 namespace {
 
-constexpr int64_t kHostMemorySpace = 5;
 constexpr TypeClass kUnsignedIntegers = {IsUnsigned, "an unsigned integer"};
 
 bool OnHost(const Shape& shape) { return shape.layout.memory_space == kHostMemorySpace; }

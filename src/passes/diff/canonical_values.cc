@@ -28,7 +28,7 @@ std::string AliasText(const Aliasing& aliasing) {
     entries.emplace_back(out.view());
   }
   std::ranges::sort(entries);
-  return Join(std::vector<std::string_view>(entries.begin(), entries.end()));
+  return Join(entries);
 }
 
 std::string DonorText(const std::vector<BufferDonor>& donors) {

@@ -13,6 +13,7 @@
 #include "passes/legalize/straighten.h"
 #include "passes/support/support.h"
 #include "rewrite/carriers.h"
+#include "rewrite/channels.h"
 #include "rewrite/cloning.h"
 #include "rewrite/dead_code.h"
 #include "rewrite/decompositions/decomposition.h"

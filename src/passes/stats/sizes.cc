@@ -5,8 +5,6 @@
 namespace hlotool {
 namespace {
 
-constexpr int64_t kHostMemorySpace = 5;
-
 double Product(const std::vector<double>& factors) {
   double product = 1;
   for (const double factor : factors) product = Times(product, factor);

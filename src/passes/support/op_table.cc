@@ -89,9 +89,7 @@ VerdictSet RuleVerdicts(const Backend& backend, Opcode opcode, const Places& typ
   return verdicts.set(static_cast<size_t>(rest));
 }
 
-std::string Commas(std::span<const std::string> parts) {
-  return Join(std::vector<std::string_view>(parts.begin(), parts.end()));
-}
+std::string Commas(std::span<const std::string> parts) { return Join(parts); }
 
 std::string Spell(const TomlValue& value) {
   using Kind = TomlValue::Kind;

@@ -17,7 +17,7 @@ constexpr bool MayCommunicate(Opcode opcode) {
 
 // What no single instruction shows: that all that starts is completed, that async chains fit what
 // they call, and that threads, host channels and layout constraints agree across the module.
-// `communicating` goes computation by computation.
+// `communicating` must be grouped by computation, in the order of the module.
 Subjects VerifyCommunication(const Module& module, std::span<const InstId> communicating,
                              const RuleOptions& options, Diagnostics& diagnostics);
 

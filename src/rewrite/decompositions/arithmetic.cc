@@ -17,9 +17,6 @@ Value MinimumBySelect(Value a, Value b) {
   return IsFloat(a.type()) ? -MaximumBySelect(-a, -b) : Select(a < b, a, b);
 }
 
-// Turns the order of a type round.
-Value Mirrored(Value x) { return IsFloat(x.type()) ? -x : -1 - x; }
-
 Value FloorFrom(Value nearby, Value x) { return Select(nearby > x, nearby - 1, nearby); }
 
 Value FloorByConversion(Value x) {

@@ -166,7 +166,7 @@ Expanded ConvolutionAs(const Op& op) {
   if (!result) return std::nullopt;
   const Dims order =
       Joined({{labels.output_batch}, labels.output_spatial, {labels.output_feature}});
-  return Transpose(Reshape(*result, Select(op.shape().dims, order)), Inverse(order));
+  return Ungrouped(*result, op.shape().dims, order);
 }
 
 constexpr Decomposition kConvolutionRows[] = {

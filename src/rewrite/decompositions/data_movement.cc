@@ -17,8 +17,8 @@ std::optional<InstId> BitcastAsReshape(Builder& builder, const Instruction& inst
   const Value x(builder, inst.operands[0]);
   const Shape& to = *inst.shape;
   if (!to.is_array() || !x.shape().is_array() || BitWidth(to.type) != BitWidth(x.type()) ||
-      to.ElementCount() != x.shape().ElementCount() || !to.layout.tiles.empty() ||
-      !x.shape().layout.tiles.empty())
+      IsComplex(to.type) != IsComplex(x.type()) || to.ElementCount() != x.shape().ElementCount() ||
+      !to.layout.tiles.empty() || !x.shape().layout.tiles.empty())
     return std::nullopt;
   const Value stored =
       Reshape(Transpose(x, MajorToMinor(x.shape())), Select(to.dims, MajorToMinor(to)));

@@ -8,7 +8,7 @@
 namespace hlotool {
 
 // Transposes and a reshape that give the same elements as the layouts do. None if the sizes of the
-// elements differ, or if a layout is tiled.
+// elements differ, if only one side is complex, or if a layout is tiled.
 std::optional<InstId> BitcastAsReshape(Builder& builder, const Instruction& inst);
 
 // A stable sort beside an iota, and a slice of each.

@@ -18,7 +18,8 @@ namespace hlotool::formula {
 // What stands for an instruction; none if a decomposition does not cover its form.
 using Expanded = std::optional<Value>;
 
-// The instruction to decompose. None of its arrays is dynamic, and none is empty.
+// The instruction to decompose. None of its arrays is dynamic. One may be empty only for a row with
+// kEmpty, for a custom call, or as an index vector.
 struct Op {
   Builder& builder;
   Instruction inst;

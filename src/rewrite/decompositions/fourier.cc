@@ -70,9 +70,7 @@ std::optional<Signal> TransformAlong(Signal x, int64_t dimension, bool is_invers
                               }),
                     is_inverse);
   if (!rows) return std::nullopt;
-  return BothParts(*rows, [&](Value v) {
-    return Transpose(Reshape(v, Select(x[0].dims(), order)), Inverse(order));
-  });
+  return BothParts(*rows, [&](Value v) { return Ungrouped(v, x[0].dims(), order); });
 }
 
 // The spectrum of a real signal has the conjugates of its first half in its second.

@@ -85,8 +85,7 @@ Expanded GatherRowByRow(const Op& op) {
     });
     return done ? Expanded(view->Result(Concatenate(parts, 0))) : std::nullopt;
   }
-  const Value blank = Broadcast(Value(op.builder, op.builder.Scalar(table.type(), 0)),
-                                {rows.size(), view->columns});
+  const Value blank = Zeros(op.builder, table.type(), {rows.size(), view->columns});
   const auto last = op.Repeat(rows.size(), {blank, table, rows}, [&](Value i, Values s) {
     return Values{DynamicUpdate(s[0], 0, i, take(s[1], s[2], i)), s[1], s[2]};
   });

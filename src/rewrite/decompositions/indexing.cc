@@ -107,8 +107,7 @@ std::optional<RowView> RowView::Of(const Op& op) {
     start = start ? *start + offset : offset;
     fits = fits ? *fits & is_inside : is_inside;
   }
-  if (!start)
-    start = Broadcast(Value(op.builder, op.builder.Scalar(ElementType::kS32, 0)), starts_dims);
+  if (!start) start = Zeros(op.builder, ElementType::kS32, starts_dims);
   // Far enough below zero that the whole window stays there.
   if (view.may_miss_ && fits) start = Select(*fits, *start, -view.height);
   for (size_t i = 0; i < indexed.size(); ++i)
@@ -119,16 +118,14 @@ std::optional<RowView> RowView::Of(const Op& op) {
 
 Value RowView::Operand(Value table) const {
   const Dims order = Joined({table_groups_[0], table_groups_[1], table_groups_[2]});
-  return Transpose(Reshape(table, Select(operand_dims_, order)), Inverse(order));
+  return Ungrouped(table, operand_dims_, order);
 }
 
 Value RowView::Taken(Value updates) const {
   return Reshape(Transpose(updates, value_order_), {batch, count, columns});
 }
 
-Value RowView::Result(Value taken) const {
-  return Transpose(Reshape(taken, Select(value_dims_, value_order_)), Inverse(value_order_));
-}
+Value RowView::Result(Value taken) const { return Ungrouped(taken, value_dims_, value_order_); }
 
 Value RowView::FlatRows() const {
   if (batch == 1) return Reshape(rows(), {count});

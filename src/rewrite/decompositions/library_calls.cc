@@ -43,7 +43,7 @@ CallResults MatmulCall(const Op& op) {
   const bool has_bias = epilogue.starts_with("BIAS");
   const bool keeps_input = epilogue.ends_with("_AUX");
   if (has_bias) epilogue.remove_prefix(std::min<size_t>(epilogue.size(), sizeof "BIAS"));
-  if (keeps_input) epilogue.remove_suffix(sizeof "AUX");
+  if (keeps_input) epilogue.remove_suffix(std::min<size_t>(epilogue.size(), sizeof "AUX"));
   const double beta = ConfigNumber(op.inst, "beta", 0);
   if (op.operands.size() < 2U + (beta != 0) + has_bias ||
       ConfigNumber(op.inst, "alpha_imag", 0) != 0)
@@ -272,8 +272,7 @@ Expanded AsPlainOps(const Op& op) {
     return std::nullopt;
   for (size_t i = 0; i < shapes.size(); ++i) {
     if (i == results->size())
-      results->push_back(
-          Broadcast(Value(op.builder, op.builder.Scalar(shapes[i]->type, 0)), shapes[i]->dims));
+      results->push_back(Zeros(op.builder, shapes[i]->type, shapes[i]->dims));
     if ((*results)[i].dims() != shapes[i]->dims) return std::nullopt;
     // A copy gives it the layout, which a bitcast may go on to read.
     (*results)[i] =

@@ -102,8 +102,7 @@ Expanded ConcatenateByPadding(const Op& op) {
 
 Expanded ConcatenateByUpdates(const Op& op) {
   const int64_t dimension = op.Get(attr::kDimensions)[0];
-  Value whole =
-      Broadcast(Value(op.builder, op.builder.Scalar(op.shape().type, 0)), op.shape().dims);
+  Value whole = Zeros(op.builder, op.shape().type, op.shape().dims);
   int64_t start = 0;
   for (const Value part : op.operands) {
     const Value at(op.builder, op.builder.Scalar(ElementType::kS32, start));
@@ -140,7 +139,7 @@ Expanded ReverseByGather(const Op& op) {
     const Value rows =
         TakeRows(Grouped(x, {{dimension}, others}),
                  length - 1 - Iota(op.builder, Shape::Array(ElementType::kS32, {length}), 0));
-    x = Transpose(Reshape(rows, Select(x.dims(), order)), Inverse(order));
+    x = Ungrouped(rows, x.dims(), order);
   }
   return x;
 }
@@ -182,7 +181,7 @@ Expanded WithoutEmptyOperands(const Op& op) {
     case kDot:
     case kConvolution:
     case kGather:
-      return Broadcast(Value(op.builder, op.builder.Scalar(op.shape().type, 0)), op.shape().dims);
+      return Zeros(op.builder, op.shape().type, op.shape().dims);
     default:
       return Broadcast(op.operands.back(), op.shape().dims);
   }

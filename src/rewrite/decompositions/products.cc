@@ -134,7 +134,7 @@ Expanded IntegersInFloats(const Op& op) {
 
 Expanded WithoutAlgorithm(const Op& op) {
   if (op.Get(attr::kDotAlgorithm) == DotAlgorithm::kUnset) return std::nullopt;
-  // The algorithm had made floats of them.
+  // The algorithm converted integer factors to floats. Without it, that must be spelled out.
   Values operands = op.operands;
   for (Value& x : operands) {
     if (!IsInexact(x.type()) && IsFloat(op.shape().type)) x = Convert(x, op.shape().type);
@@ -173,7 +173,7 @@ Expanded RaggedByGroups(const Op& op) {
     return (at >= Broadcast(start, x.dims(), places)) & (at < Broadcast(end, x.dims(), places));
   };
   const Dims lists(op[2].dims().begin(), op[2].dims().end() - 1);
-  const Value sizes = Convert(Max(Convert(op[2], ElementType::kS32), 0), ElementType::kS32);
+  const Value sizes = Max(Convert(op[2], ElementType::kS32), 0);
   Value start = Broadcast(sizes.Scalar(0.0), lists);
   Values parts;
   for (int64_t group = 0; group < groups; ++group) {

@@ -45,10 +45,9 @@ Expanded ReduceFromIdentity(const Op& op) {
 
 Expanded ReduceMirrored(const Op& op) {
   if (op.SoleOp() != kMinimum && op.SoleOp() != kMaximum) return std::nullopt;
-  const auto mirrored = [](Value x) { return IsFloat(x.type()) ? -x : -1 - x; };
   const CompId other =
       Combiner(op.builder, op.SoleOp() == kMinimum ? kMaximum : kMinimum, op[0].type());
-  return mirrored(op.Like({mirrored(op[0]), mirrored(op[1])}, std::nullopt,
+  return Mirrored(op.Like({Mirrored(op[0]), Mirrored(op[1])}, std::nullopt,
                           {op[0].Attr(attr::kToApply, other)}));
 }
 
@@ -77,8 +76,7 @@ Expanded CallSliceBySlice(const Op& op) {
   Values state;  // The inputs, the carries, and then the outputs.
   for (const Value x : op.operands) state.push_back(is_map ? Reshape(x, {trips}) : x);
   for (size_t i = 0; i < outputs; ++i) {
-    state.push_back(Broadcast(Value(op.builder, op.builder.Scalar(leaves[i]->type, 0)),
-                              is_map ? Dims{trips} : leaves[i]->dims));
+    state.push_back(Zeros(op.builder, leaves[i]->type, is_map ? Dims{trips} : leaves[i]->dims));
   }
   const auto last = op.Repeat(trips, state, [&](Value trip, Values now) {
     const Value at = op.Get(attr::kIsReverse) ? trips - 1 - trip : trip;

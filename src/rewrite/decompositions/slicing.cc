@@ -55,8 +55,7 @@ Expanded SliceByGather(const Op& op) {
     const Dims order = Joined({{i}, others});
     const Value rows = Iota(op.builder, Shape::Array(ElementType::kS32, {size}), 0) +
                        StartOf(op, i, x.dims()[i] - size);
-    const Dims dims = Select(WithSize(x.dims(), i, size), order);
-    x = Transpose(Reshape(TakeRows(Grouped(x, {{i}, others}), rows), dims), Inverse(order));
+    x = Ungrouped(TakeRows(Grouped(x, {{i}, others}), rows), WithSize(x.dims(), i, size), order);
   }
   return x;
 }

@@ -55,11 +55,8 @@ Expanded SortByNetwork(const Op& op) {
   }
   arrays.pop_back();
   const Dims order = Joined({others, {dimension}});
-  for (Value& x : arrays) {
-    x = Reshape(SliceInDimension(Reshape(x, {rows, width}), 1, 0, length),
-                Select(op[0].dims(), order));
-    x = Transpose(x, Inverse(order));
-  }
+  for (Value& x : arrays)
+    x = Ungrouped(SliceInDimension(Reshape(x, {rows, width}), 1, 0, length), op[0].dims(), order);
   return Together(arrays);
 }
 

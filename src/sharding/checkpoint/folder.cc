@@ -57,8 +57,7 @@ WeightListing ListWeights(const std::string& path) {
     listing.index = path;
   } else if (const std::vector<std::string> indexes = NamesIn(path, IsIndexName);
              indexes.size() > 1) {
-    throw Failure("{} has several indexes; name one in its place: {}", path,
-                  Join(std::vector<std::string_view>(indexes.begin(), indexes.end())));
+    throw Failure("{} has several indexes; name one in its place: {}", path, Join(indexes));
   } else if (indexes.size() == 1) {
     listing.index = listing.folder / indexes[0];
   } else {

@@ -31,7 +31,7 @@ void ExpectNumbersInARow(const std::vector<std::string>& names, const std::strin
       throw Failure(
           "the .safetensors files of {} are not numbered in a row from 0 or 1: {}\nIf none is "
           "missing, list them in order.",
-          folder, Join(std::vector<std::string_view>(names.begin(), names.end())));
+          folder, Join(names));
   }
 }
 

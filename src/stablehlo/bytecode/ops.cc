@@ -26,9 +26,10 @@ class OpDecoder {
   void ReadTop() {
     Bytes in = tables_.ops();
     const Region top = ReadBlock(in);
-    if (top.first != nullptr && top.first == top.last && top.first->role() == Role::kModule)
-      return tree_.modules.push_back(top.first);
-    if (feed_ != nullptr) feed_->Retract();
+    const bool is_module =
+        top.first != nullptr && top.first == top.last && top.first->role() == Role::kModule;
+    if (feed_ != nullptr && (!is_module || top.first->regions.size() != 1)) feed_->Retract();
+    if (is_module) return tree_.modules.push_back(top.first);
     const Op module = {.name = &tree_.NameOf("builtin.module"),
                        .regions = tree_.arena.KeepAll<Region>({&top, 1})};
     tree_.modules.push_back(tree_.arena.Keep(module));

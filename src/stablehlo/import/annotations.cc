@@ -55,6 +55,7 @@ void Importer::SetShardings(InstId id, const ShardyShardings& shardings, Span wh
 
 void Importer::Annotate(InstId id, Fields fields, bool with_sharding) {
   for (const Field& field : fields) {
+    // A quick test for the prefixes `sdy.` and `mhlo.`, which most fields lack.
     if (field.name.size() < 5 || (field.name[3] != '.' && field.name[4] != '.')) continue;
     if (!with_sharding && field.name.ends_with(".sharding")) continue;
     if (field.name == "mhlo.sharding") {
@@ -75,7 +76,7 @@ void Importer::Annotate(InstId id, Fields fields, bool with_sharding) {
         AddFrontendAttribute(id, kShardyShardingAttribute, ShardyText(sharding));
       }
     } else if (field.name == "sdy.sharding_rule") {
-      AddFrontendAttribute(id, "xla.sdy.sharding_rule", field.value->text);
+      AddFrontendAttribute(id, kShardyRuleAttribute, field.value->text);
     } else if (field.name == "mhlo.frontend_attributes") {
       for (const auto& [name, value, span] : field.value->fields)
         AddFrontendAttribute(id, name, value->is_text() ? value->text : ToString(*value));
@@ -89,7 +90,8 @@ void Importer::Annotate(InstId id, Fields fields, bool with_sharding) {
   }
 }
 
-// Returns the root. As in XLA, that has the results' shardings, and a marker has Shardy's for each.
+// Returns the function's root. As in XLA, a tuple of the results carries their HLO shardings, and
+// each result with a Shardy sharding first passes through a marker that holds it.
 InstId Importer::AnnotateResults(const Function& function, InstList results) {
   const Node* const attributes = function.result_attributes;
   if (attributes == nullptr || std::ranges::all_of(attributes->fields, [](const Field& one) {

@@ -103,10 +103,8 @@ const OpRow* RowOfComposite(const Op& op) {
 void ImportComposite(OpImport& op) {
   const Field& name = op.Require("name");
   const Node* attributes = op.Find("composite_attributes");
-  if (const OpRow* row = RowOfComposite(op.op)) {
-    op.importer.skips_functions = true;
+  if (const OpRow* row = RowOfComposite(op.op))
     return op.RunAs(*row, attributes != nullptr ? attributes->fields : Fields());
-  }
   if (!IsNamespacedName(name.value->text))
     Refuse("composite-attributes"_code, name.span,
            "a composite's name has a namespace, as `my.op` does");

@@ -8,12 +8,6 @@
 namespace hlotool::mlir {
 namespace {
 
-const Node& PartOf(const Node& node, std::string_view name) {
-  static const Node kAbsent;
-  const auto found = std::ranges::find(node.fields, name, &Field::name);
-  return found != node.fields.end() ? *found->value : kAbsent;
-}
-
 Mesh ImportMesh(const OpImport& op, const Node& written, Span where) {
   Mesh mesh;
   Dims sizes;
@@ -122,7 +116,8 @@ void ImportCrossReplicaSum(OpImport& op) {
   op.Finish();
 }
 
-// HLO's exchanges pieces along one dimension. Those are then moved to the other.
+// HLO's all-to-all splits and joins along one dimension. If StableHLO's two differ, the pieces are
+// then moved from the one to the other.
 void ImportAllToAll(OpImport& op) {
   op.ExpectArrayOperands();
   const int64_t split = op.Integer("split_dimension");

@@ -81,13 +81,9 @@ void TakeResultSizes(OpImport& op, ShapeList& results, ShapeList& constraints) {
 void ImportReferences(OpImport& op) {
   Aliasing aliasing;
   for (const Field& item : ItemsOf(op, "output_operand_aliases")) {
-    const auto part = [&](std::string_view name) {
-      const Field* found = FindField(item.value->fields, name);
-      return found != nullptr ? *found->value : Node();
-    };
-    aliasing.push_back({IntegersOf(part("output_tuple_indices")).value_or(Dims()),
-                        part("operand_index").integer,
-                        IntegersOf(part("operand_tuple_indices")).value_or(Dims())});
+    aliasing.push_back({IntegersOf(PartOf(*item.value, "output_tuple_indices")).value_or(Dims()),
+                        PartOf(*item.value, "operand_index").integer,
+                        IntegersOf(PartOf(*item.value, "operand_tuple_indices")).value_or(Dims())});
   }
   const std::string_view target = op.Get(attr::kCustomCallTarget);
   if (aliasing.empty() && (target == "Pin" || target == "Unpin")) aliasing.emplace_back();

@@ -17,13 +17,10 @@ std::optional<Keyword> FindKeyword(WordList words, std::string_view written) {
 }
 
 std::optional<ResultAccuracy> AccuracyOf(const Field& field) {
-  const auto part = [&](std::string_view name) {
-    const Field* found = FindField(field.value->fields, name);
-    return found != nullptr ? *found->value : Node();
-  };
-  const ResultAccuracy tolerance = {ResultAccuracy::Mode::kTolerance, part("atol").number,
-                                    part("rtol").number, part("ulps").integer};
-  const std::string_view mode = part("mode").text;
+  const ResultAccuracy tolerance = {
+      ResultAccuracy::Mode::kTolerance, PartOf(*field.value, "atol").number,
+      PartOf(*field.value, "rtol").number, PartOf(*field.value, "ulps").integer};
+  const std::string_view mode = PartOf(*field.value, "mode").text;
   if (mode == "TOLERANCE") return tolerance;
   if (tolerance.absolute != 0 || tolerance.relative != 0 || tolerance.ulps != 0)
     Refuse("unknown-value"_code, field.span, "only the mode TOLERANCE takes tolerances");

@@ -174,8 +174,8 @@ bool Importer::HasCalleesImported(const Function& function) const {
   return has_all;
 }
 
-// As far as that allows, in the order of the file, with the entry last. Those that only stand for
-// an op that HLO has are left out.
+// Callees before callers, and otherwise in the order of the file, with the entry last. Leaves out a
+// function that is only the decomposition of a composite which becomes one HLO op.
 std::vector<Importer::Function*> Importer::CalleesFirst(Function& entry) {
   std::vector<Callees> callees(functions_.size());
   std::vector<bool> is_named(functions_.size());
@@ -196,8 +196,8 @@ std::vector<Importer::Function*> Importer::CalleesFirst(Function& entry) {
   return PostOrder(needed, callees);
 }
 
-void Importer::ImportAllBut(Function& entry) {
-  for (Function* function : CalleesFirst(entry)) {
+void Importer::ImportAllBut(const Function& entry, std::span<Function* const> order) {
+  for (Function* function : order) {
     if (function != &entry) ImportUnlessEmpty(*function);
   }
 }
@@ -212,7 +212,7 @@ void Importer::ImportUnlessEmpty(Function& function) {
 
 void Importer::ImportProgram(Function& entry, const std::optional<std::vector<Given>>& given) {
   refines = given.has_value();
-  if (!refines && !entry.unrefined) ImportAllBut(entry);
+  if (!refines && !entry.unrefined) ImportAllBut(entry, CalleesFirst(entry));
   const std::vector<Given> arguments = given.value_or(std::vector<Given>());
   module.entry = Instantiate(entry, arguments, {});
   ImportHeader(entry, arguments);

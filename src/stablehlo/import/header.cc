@@ -9,7 +9,6 @@ namespace {
 
 // As XLA's runtime reads these for the entry.
 const Shape* Placed(const Module& module, const Shape* shape, Fields attributes) {
-  constexpr int64_t kHostMemorySpace = 5;
   if (!shape->is_array()) return shape;
   const Field* mode = FindField(attributes, "mhlo.layout_mode");
   if (mode != nullptr && mode->value->text.starts_with('{')) {

@@ -119,12 +119,14 @@ class Importer {
   std::vector<ValueId> Captures(std::span<const Region> regions) const;
   bool IsCopyable(InstId id) const;
   CompId ImportRegion(const Region& region, const RegionForm& form = {});
-  // Imports the ops into the computation that is open, and gives the values that they return.
-  InstList ImportOps(const Region& region);
   // Instructions go to a new computation until it is closed.
   void Open();
   CompId Close(std::string_view name, InstId root, Span span = {});
   InstId Parameter(int64_t number, const Shape* shape, const Argument& details = {});
+
+  // ops.cc. Imports the ops into the computation that is open, and gives the values that they
+  // return.
+  InstList ImportOps(const Region& region);
 
   // annotations.cc. Gives the instruction the shardings and frontend attributes among `fields`.
   void Annotate(InstId id, Fields fields, bool with_sharding = true);
@@ -141,9 +143,8 @@ class Importer {
   std::vector<std::string> manual_axes;
   std::vector<Attribute> spare_attributes;  // Each op reuses the memory of the one before.
   TextMap<bool> warned_of;
-  InstList placeholders;         // Custom calls that a decomposition is to replace.
-  bool skips_functions = false;  // Some only stand for an op that HLO has.
-  size_t refined_count = 0;      // Of the instructions whose type had a `?`.
+  InstList placeholders;     // Custom calls that a decomposition is to replace.
+  size_t refined_count = 0;  // Of the instructions whose type had a `?`.
 
  private:
   struct Binding {
@@ -175,19 +176,20 @@ class Importer {
   bool FollowEntry(Feed& feed, Function& entry);
   // regions.cc
   InstId UseFromOutside(ValueId id, Span where);
+  InstId Broken(const Shape* shape);
+  void Shadow(ValueId id, InstId inst);
+  // ops.cc
   InstList UseOperands(const Op& op);
   void StandAt(const Op& op);
   void ImportOp(const Op& op);
   void ImportPlainOp(const Op& op);
   void ImportNewOp(const Op& op);
   void BindAsBroken(const Op& op);
-  InstId Broken(const Shape* shape);
-  void Shadow(ValueId id, InstId inst);
   // functions.cc
   void AddSymbol(const Op& op);
   bool HasCalleesImported(const Function& function) const;
   std::vector<Function*> CalleesFirst(Function& entry);
-  void ImportAllBut(Function& entry);
+  void ImportAllBut(const Function& entry, std::span<Function* const> order);
   void ImportUnlessEmpty(Function& function);
   void CheckReturnedTypes(const Function& function);
   void OpenFunction(const Function& function, const std::vector<Given>& given);

@@ -159,7 +159,8 @@ void ImportSelectAndScatter(OpImport& op);
 void ImportScatter(OpImport& op);
 void ImportSort(OpImport& op);
 void ImportScan(OpImport& op);
-// Sets `attr` to the region, after converting the operands from `first` on to the types it takes.
+// Sets `key` to the region, after converting `count` operands from `first` on to the types that the
+// region takes.
 void ImportReducer(OpImport& op, const Region& region, AttrKey<CompId> key, size_t first,
                    size_t count);
 struct WindowFields {

@@ -22,7 +22,8 @@ class RepeatedOps {
     // What followed it the last time, which is then fetched early.
     mutable const Made* next = nullptr;
     std::span<const uintptr_t> key;
-    // The last is the result. Their operands count the op's, and then these.
+    // The last is the result. Their operands are places in one list: the op's operands, and then
+    // these instructions.
     std::span<const Instruction> instructions;
     // For each of their attributes, the field whose span it has; or else kOpcodeSpan or kOwnSpan.
     const uint8_t* span_sources = nullptr;

@@ -66,7 +66,7 @@ void ImportShardyMarker(OpImport& op) {
   op.ExpectOperands(1);
   if (op.row->name == "sdy.sharding_group") {
     const InstId group = AddMarker(op, "xla.sdy.ShardingGroup", op.operands, Packed(op, {}));
-    op.importer.AddFrontendAttribute(group, "xla.sdy.sharding_group_id",
+    op.importer.AddFrontendAttribute(group, kShardyGroupId,
                                      Format("{} : i64", op.Integer("group_id")));
     return op.BindEach({});
   }
@@ -74,8 +74,7 @@ void ImportShardyMarker(OpImport& op) {
   const int64_t number =
       direction.text == "FORWARD" ? 1 : (direction.text == "BACKWARD" ? 2 : direction.integer);
   const InstId barrier = AddMarker(op, "xla.sdy.PropagationBarrier", op.operands, &op.operand(0));
-  op.importer.AddFrontendAttribute(barrier, "xla.sdy.allowed_direction",
-                                   Format("{} : i32", number));
+  op.importer.AddFrontendAttribute(barrier, kShardyAllowedDirection, Format("{} : i32", number));
   op.Bind(barrier);
 }
 
@@ -97,7 +96,7 @@ void ImportManualComputation(OpImport& op) {
                          &shardings == &in);
     const InstId marker = AddMarker(op, target, op.operands, Packed(op, shapes));
     importer.AddFrontendAttribute(marker, key, ShardyText(shardings));
-    importer.AddFrontendAttribute(marker, "xla.sdy.manual_axes", ShardyManualAxesText(axes));
+    importer.AddFrontendAttribute(marker, kShardyManualAxes, ShardyManualAxesText(axes));
     const InstList values = importer.Unpack(marker, shapes.size());
     op.operands.assign(values.begin(), values.end());
   };
@@ -106,13 +105,11 @@ void ImportManualComputation(OpImport& op) {
     for (const InstId operand : op.operands) shapes.push_back(&op.module.shape(operand));
     return shapes;
   };
-  if (!in.empty())
-    mark("xla.sdy.GlobalToLocalShape", "xla.sdy.in_shardings", in, shapes_of_operands());
+  if (!in.empty()) mark(kShardyEnteringTarget, kShardyInShardings, in, shapes_of_operands());
 
   const size_t outer = importer.manual_axes.size();
   importer.manual_axes.insert(importer.manual_axes.end(), axes.begin(), axes.end());
-  const CompId body =
-      importer.ImportRegion(op.op.regions[0], {"xla.sdy.manual_computation_body", op.operands});
+  const CompId body = importer.ImportRegion(op.op.regions[0], {kShardyManualBody, op.operands});
   importer.manual_axes.resize(outer);
   if (op.module[body].broken) throw FollowsEarlierMistake();
   const InstId call = importer.Emit(Opcode::kCall, op.operands, op.module.root(body).shape,
@@ -122,8 +119,7 @@ void ImportManualComputation(OpImport& op) {
   op.operands.assign(pieces.begin(), pieces.end());
   if (op.op.regions[0].last->operands.size() != out.size())
     Refuse("result-count"_code, {}, "the region must return {}", Counted(out.size(), "value"));
-  if (!out.empty())
-    mark("xla.sdy.LocalToGlobalShape", "xla.sdy.out_shardings", out, shapes_of_operands());
+  if (!out.empty()) mark(kShardyLeavingTarget, kShardyOutShardings, out, shapes_of_operands());
   op.BindEach(op.operands);
 }
 

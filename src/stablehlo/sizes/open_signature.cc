@@ -176,7 +176,7 @@ std::string OpenSignature::Describe(std::span<const int64_t> assumed) const {
     if (dimension.size && EvaluateSize(dimension.expression, variables_) != dimension.size)
       parts.push_back(Format("{}={}", dimension.place, *dimension.size));
   }
-  return Join(std::vector<std::string_view>(parts.begin(), parts.end()));
+  return Join(parts);
 }
 
 }  // namespace hlotool::mlir

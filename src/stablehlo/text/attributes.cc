@@ -80,8 +80,7 @@ const Node* ValueReader::ReadNewAttribute() {
     while (in.Take("::@")) symbol = in.ReadName(tree_.lasting);
     return tree_.Text(NodeKind::kSymbol, symbol);
   }
-  if (const Location* location = ReadOptionalLocation())
-    return tree_.Keep({.kind = NodeKind::kLocation, .location = location});
+  if (ReadOptionalLocation() != nullptr) return tree_.Keep({.kind = NodeKind::kLocation});
   if (first == '!' || first == '(')
     return tree_.Keep({.kind = NodeKind::kType, .type = ReadType()});
 
@@ -191,8 +190,7 @@ const Node* ValueReader::ReadDialectAttribute() {
   const size_t dot = written.find('.');
   if (dot == std::string_view::npos && in.Peek() != '<') {
     if (const Node* const* alias = attribute_aliases_.Find(written)) return *alias;
-    if (written.starts_with("#loc"))
-      return tree_.Keep({.kind = NodeKind::kLocation, .location = &UseLocationAlias(written)});
+    if (written.starts_with("#loc")) return tree_.Keep({.kind = NodeKind::kLocation});
     Refuse("undefined-name"_code, in.SpanOf(written), "no attribute is named `{}`", written);
   }
   if (IsReadByField(written.substr(0, dot)) && written != "#mhlo.original_value" && in.Take('<')) {
@@ -274,15 +272,18 @@ void ValueReader::ReadAliasDefinition() {
   const std::string_view name = in.ReadSigilName();
   in.Expect('=');
   ++alias_changes_;
+  if (name.starts_with('#') && in.Take("loc(")) return DefineLocationAlias(name);
   if (name.starts_with('!')) {
     const Type* type = ReadType();
     type_aliases_.Insert(name, type).first = type;
-  } else if (in.Take("loc(")) {
-    DefineLocationAlias(name);
   } else {
     const Node* node = ReadAttribute();
     attribute_aliases_.Insert(name, node).first = node;
   }
+  // A text that was recognized by its bytes may name this alias, and now mean something else.
+  known_types_ = {};
+  known_attributes_ = {};
+  last_type_ = nullptr;
 }
 
 }  // namespace hlotool::mlir

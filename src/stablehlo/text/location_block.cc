@@ -43,7 +43,7 @@ LocationBlock::LocationBlock(Tree& tree, std::string_view text, size_t offset) :
   own_tree_ = tree.arena.Keep(std::make_unique<Tree>(tree.store))->get();
 }
 
-// By halving, since the module comes before them and has no line like theirs.
+// A binary search for the first of the `#loc` lines that end the text. The module has no such line.
 const char* LocationBlock::FindLastLines() const {
   const char* found = text_.end();
   const char* low = first_lines_.end();

@@ -46,7 +46,7 @@ struct ScannedName {
   return {{sigil, end}, SplitName({sigil, end})};
 }
 
-// With its sigil, which stands at the cursor.
+// Reads the name at the cursor, with its sigil.
 [[gnu::always_inline]] inline ScannedName ReadScannedName(Cursor& in) {
   const ScannedName name = ScanName(in.here());
   if (name.text.size() == 1) in.Fail("a name");
@@ -74,7 +74,7 @@ class NameTable {
  private:
   struct Series {
     uint64_t stem = 0;
-    size_t size = 0;            // Of the values, which saves a division.
+    size_t size = 0;            // The count of the values, kept to save a division.
     std::vector<Value> values;  // Empty if the stem is yet to be chosen.
   };
 

@@ -159,7 +159,8 @@ class OpReader {
   NameTable<Definition> names_;
   std::vector<Precedent*> precedents_;  // A newer line pushes out an older one.
   uint32_t precedent_count_ = 0;
-  std::vector<Precedent*> history_;  // Of the lines that had one, in order.
+  // The precedent of each line that was remembered or repeated, in the order of reading.
+  std::vector<Precedent*> history_;
   size_t expected_ = 0;   // The place in the history that the next line is likely to repeat.
   Line line_;             // An op's regions write over it, but such an op is not remembered.
   size_t spare_results_;  // Each needs a type, so a text cannot have more of them than bytes.

@@ -57,7 +57,8 @@ class ValueReader {
   bool has_unplaced_alias() const { return has_unplaced_alias_; }
   // False if what follows is no first definition of an alias that has a place.
   bool DefinePlacedAlias(std::span<uint8_t> is_defined);
-  // While this stays the same, so does what a text means.
+  // Counts alias definitions and modules. A line may repeat an earlier one only while this is
+  // unchanged.
   uint32_t alias_changes() const { return alias_changes_; }
 
   // elements.cc. `{-# ... #-}`, which holds the bytes of the `dense_resource`s before it.

@@ -5,7 +5,7 @@
 namespace hlotool::mlir {
 
 void Feed::AddHead(const Op& function, const Region& body) {
-  // A second one comes with an error anyway.
+  // A second `@main` is reported as defined twice, so only the first is fed.
   if (head_.name != nullptr) return;
   empty_body_ = body;
   head_ = function;

@@ -24,7 +24,8 @@ class Feed {
   }
   // `function` has no region yet, and `body` no op.
   void AddHead(const Op& function, const Region& body);
-  // What was added turns out not to tell the whole truth about the file.
+  // What was imported must be dropped: the ops were not those of one module, or the head of `@main`
+  // lacked attributes that came after its body.
   void Retract() { is_retracted_ = true; }
   void Close();
 

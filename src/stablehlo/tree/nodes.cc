@@ -45,6 +45,12 @@ const Field* FindField(Fields fields, std::string_view name) {
   return nullptr;
 }
 
+const Node& PartOf(const Node& node, std::string_view name) {
+  static const Node kAbsent;
+  const auto found = std::ranges::find(node.fields, name, &Field::name);
+  return found != node.fields.end() ? *found->value : kAbsent;
+}
+
 std::optional<Dims> IntegersOf(const Node& node) {
   if (node.kind == Node::Kind::kIntegers) return Dims(node.integers.begin(), node.integers.end());
   if (node.kind == Node::Kind::kElements) return IntegersOfElements(node);

@@ -68,7 +68,7 @@ struct Node {
     kStruct,      // fields, which count as those of the op that has it
     kElements,    // type and bytes
     kText,        // text: an attribute of another dialect, as MLIR prints it
-    kLocation,    // location
+    kLocation,    // nothing: it is read and dropped
   };
 
   Kind kind = Kind::kUnit;
@@ -81,7 +81,6 @@ struct Node {
   double number = 0;
   std::string_view text;
   const Type* type = nullptr;
-  const Location* location = nullptr;
   std::span<const int64_t> integers;
   Fields fields;
   std::span<const uint8_t> bytes;  // As in a Literal.
@@ -96,6 +95,9 @@ struct Node {
 
 // Also looks inside structs, since VHLO has their fields on the op itself.
 const Field* FindField(Fields fields, std::string_view name);
+
+// The value of a field of `node`, or else a node that holds nothing.
+const Node& PartOf(const Node& node, std::string_view name);
 
 // The numbers of a list, an array or a tensor of integers or flags, in row-major order.
 std::optional<Dims> IntegersOf(const Node& node);

@@ -116,7 +116,7 @@ class Tree {
   }
   // Throws Mistake if it is too deep or too large.
   const Node* Group(Node::Kind kind, Fields fields);
-  // Of several, keeping them all.
+  // One location that stands for all of these, as a chain of kFused.
   const Location* Fuse(std::span<const Location* const> locations);
   // It has no ops yet. `arguments` are the values that were added last.
   Region OpenRegion(ValueRange arguments, std::span<const Argument> details);
@@ -124,7 +124,7 @@ class Tree {
   Op& AddOp(Region& region, const Op& op) {
     return Link(region, *std::construct_at(arena.Allocate<Op>(1), op));
   }
-  // One that is then filled in where it lies.
+  // Adds an op that the caller then fills in where it lies.
   Op& AddOp(Region& region, const OpName* name) {
     return Link(region, *new (arena.Allocate<Op>(1)) Op{.name = name});
   }

@@ -68,6 +68,12 @@ void AppendBounds(TextBuffer& out, const Shape& shape) {
   out << '>';
 }
 
+bool SameQuantization(const Quantization* a, const Quantization* b) {
+  if (a == nullptr || b == nullptr) return a == b;
+  return a->axis == b->axis && std::ranges::equal(a->scales, b->scales) &&
+         std::ranges::equal(a->zero_points, b->zero_points);
+}
+
 }  // namespace
 
 std::string_view MlirName(ElementType type) {
@@ -82,12 +88,6 @@ std::optional<ElementType> FindMlirElement(std::string_view name) {
     if (candidate == name) return type;
   }
   return std::nullopt;
-}
-
-bool SameQuantization(const Quantization* a, const Quantization* b) {
-  if (a == nullptr || b == nullptr) return a == b;
-  return a->axis == b->axis && std::ranges::equal(a->scales, b->scales) &&
-         std::ranges::equal(a->zero_points, b->zero_points);
 }
 
 bool SameType(const Type& a, const Type& b) {

@@ -51,7 +51,6 @@ struct Type {
 
 // Whether they are one type, where `?` equals only `?`.
 bool SameType(const Type& a, const Type& b);
-bool SameQuantization(const Quantization* a, const Quantization* b);
 
 // "f32", "ui8", "complex<f64>".
 std::string_view MlirName(ElementType type);

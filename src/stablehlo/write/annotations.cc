@@ -8,9 +8,6 @@
 namespace hlotool::mlir {
 namespace {
 
-constexpr std::string_view kEntering = "xla.sdy.GlobalToLocalShape";
-constexpr std::string_view kLeaving = "xla.sdy.LocalToGlobalShape";
-
 // The instruction itself, or the tuple that it is taken from.
 const Instruction& Source(const Module& module, InstId id) {
   return module[id].opcode == Opcode::kGetTupleElement ? module[module[id].operands[0]]
@@ -19,7 +16,7 @@ const Instruction& Source(const Module& module, InstId id) {
 
 bool IsManualCall(const Module& module, const Instruction& inst) {
   return inst.opcode == Opcode::kCall &&
-         module[inst.Get(attr::kToApply)].name.starts_with("xla.sdy.manual_computation_body");
+         module[inst.Get(attr::kToApply)].name.starts_with(kShardyManualBody);
 }
 
 // As they stand inside an op: `[<@mesh, []>]`.
@@ -30,7 +27,7 @@ std::string ShardingList(const Instruction* marker, std::string_view key) {
   if (!shardings) throw Unwritable{Format("its `{}` is malformed", key)};
   std::vector<std::string> texts;
   for (const ShardySharding& sharding : *shardings) texts.push_back(ToString(sharding));
-  return Format("[{}]", ListText(texts));
+  return Format("[{}]", Join(texts));
 }
 
 std::optional<ShardyShardings> ShardingsOf(const Instruction& inst) {
@@ -50,7 +47,7 @@ std::vector<std::string> ModuleWriter::Annotations(const Instruction& inst,
   const std::optional<ShardyShardings> shardings =
       meshes_ && inst.Has(attr::kFrontendAttributes) ? ShardingsOf(inst) : std::nullopt;
   for (const auto& [name, value] : inst.Get(attr::kFrontendAttributes)) {
-    if (name == "xla.sdy.sharding_rule") {
+    if (name == kShardyRuleAttribute) {
       attributes.push_back(Format("sdy.sharding_rule = {}", value));
     } else if (!(shardings && name == kShardyShardingAttribute) &&
                !(inst.Get(attr::kIsComposite) && name.starts_with("composite."))) {
@@ -58,7 +55,7 @@ std::vector<std::string> ModuleWriter::Annotations(const Instruction& inst,
     }
   }
   if (!frontend.empty())
-    attributes.push_back(Format("mhlo.frontend_attributes = {{{}}}", ListText(frontend)));
+    attributes.push_back(Format("mhlo.frontend_attributes = {{{}}}", Join(frontend)));
   if (shardings && leaf.value_or(0) < shardings->size()) {
     attributes.push_back("sdy.sharding = " +
                          (leaf ? ShardyText((*shardings)[*leaf]) : ShardyText(*shardings)));
@@ -77,7 +74,7 @@ std::optional<SsaList> ModuleWriter::WriteIfShardy(const Instruction& inst) {
   if (!meshes_) return std::nullopt;
   if (IsManualCall(module_, inst)) return WriteManualComputation(inst);
   const std::string_view target = inst.Get(attr::kCustomCallTarget);
-  if (target == kEntering || target == kLeaving ||
+  if (target == kShardyEnteringTarget || target == kShardyLeavingTarget ||
       (target == kResultShardingTarget && inst.parent == module_.entry))
     return Operands(inst);
   const std::optional<ShardyShardings> shardings =
@@ -89,11 +86,11 @@ std::optional<SsaList> ModuleWriter::WriteIfShardy(const Instruction& inst) {
                     {inst.shape},
                     "",
                     " " + ToString((*shardings)[0])});
-  if (const auto group = inst.FindFrontendAttribute("xla.sdy.sharding_group_id"))
+  if (const auto group = inst.FindFrontendAttribute(kShardyGroupId))
     return WriteOp({.name = "sdy.sharding_group",
                     .operands = Operands(inst),
                     .properties = {Format("group_id = {}", *group)}});
-  if (const auto direction = inst.FindFrontendAttribute("xla.sdy.allowed_direction")) {
+  if (const auto direction = inst.FindFrontendAttribute(kShardyAllowedDirection)) {
     return WriteOp({.name = "sdy.propagation_barrier",
                     .operands = Operands(inst),
                     .results = {inst.shape},
@@ -109,20 +106,19 @@ SsaList ModuleWriter::WriteManualComputation(const Instruction& call) {
   const Instruction* leaving = nullptr;
   for (const InstId id : module_[call.parent].instructions) {
     const Instruction& user = module_[id];
-    if (user.Get(attr::kCustomCallTarget) == kLeaving && !user.operands.empty() &&
+    if (user.Get(attr::kCustomCallTarget) == kShardyLeavingTarget && !user.operands.empty() &&
         &Source(module_, user.operands[0]) == &call)
       leaving = &user;
   }
   const Instruction* marker = entering != nullptr ? entering : leaving;
   const std::string_view axes =
-      marker != nullptr ? marker->FindFrontendAttribute("xla.sdy.manual_axes").value_or("") : "{}";
+      marker != nullptr ? marker->FindFrontendAttribute(kShardyManualAxes).value_or("") : "{}";
   const ShapeList wholes = leaving != nullptr ? leaving->shape->Leaves() : ShapeList();
   if (axes.find('{') == axes.npos || wholes.size() != call.shape->Leaves().size())
     throw Unwritable{"Shardy's markers around this manual computation are incomplete"};
   const std::string shardings =
       Format("in_shardings={} out_shardings={} manual_axes={} ",
-             ShardingList(entering, "xla.sdy.in_shardings"),
-             ShardingList(leaving, "xla.sdy.out_shardings"),
+             ShardingList(entering, kShardyInShardings), ShardingList(leaving, kShardyOutShardings),
              axes.substr(axes.find('{'), axes.rfind('}') + 1 - axes.find('{')));
   const OpText op = {.operands = Operands(call), .results = wholes};
   const SsaList results = NameResults(wholes);

@@ -52,7 +52,7 @@ IntLists PaddingPairs(const Window& window) {
 std::string NestedText(const IntLists& rows) {
   std::vector<std::string> texts;
   for (const Dims& row : rows) texts.push_back(Bracketed(row));
-  return Format("[{}]", ListText(texts));
+  return Format("[{}]", Join(texts));
 }
 
 std::string Labels(int64_t first, int64_t second, const Dims& spatial, std::string_view letters) {
@@ -60,7 +60,7 @@ std::string Labels(int64_t first, int64_t second, const Dims& spatial, std::stri
   labels[first] = letters[0];
   labels[second] = letters[1];
   for (size_t i = 0; i < spatial.size(); ++i) labels[spatial[i]] = std::to_string(i);
-  return Format("[{}]", ListText(labels));
+  return Format("[{}]", Join(labels));
 }
 
 void AddConvolution(const Instruction& inst, OpText& op) {
@@ -78,7 +78,7 @@ void AddConvolution(const Instruction& inst, OpText& op) {
       Labels(dims.output_batch, dims.output_feature, dims.output_spatial, "bf"),
       Bracketed(Column(window, &WindowDimension::stride)), NestedText(PaddingPairs(window)),
       Bracketed(Column(window, &WindowDimension::base_dilation)),
-      Bracketed(Column(window, &WindowDimension::window_dilation)), ListText(reversed));
+      Bracketed(Column(window, &WindowDimension::window_dilation)), Join(reversed));
   for (const AttrKey<int64_t> key : {attr::kBatchGroupCount, attr::kFeatureGroupCount}) {
     if (!inst.Has(key)) op.properties.push_back(Format("{} = 1 : i64", ToString(key.attr)));
   }
@@ -182,7 +182,7 @@ std::string AttributeText(const Attribute& attribute, const AttrRow& row, bool i
     for (const Precision one : **precisions)
       words.push_back(is_pretty ? WordText(ToString(one))
                                 : Format("#stablehlo<precision {}>", WordText(ToString(one))));
-    return Format("[{}]", ListText(words));
+    return Format("[{}]", Join(words));
   }
   if (const auto* const* groups = std::get_if<const ReplicaGroups*>(&value))
     return MatrixText((*groups)->Expand(), 0);
@@ -201,7 +201,7 @@ void AddOwnAttributes(const Module& module, const Instruction& inst, OpText& op)
       for (const auto& [start, limit, stride] : inst.Get(attr::kSlice))
         ranges.push_back(stride == 1 ? Format("{}:{}", start, limit)
                                      : Format("{}:{}:{}", start, limit, stride));
-      op.after = Format(" [{}]", ListText(ranges));
+      op.after = Format(" [{}]", Join(ranges));
       return;
     }
     case Opcode::kPad:

@@ -16,7 +16,7 @@ std::string LayoutsText(std::span<const Shape* const> shapes) {
     layouts.push_back(Format("dense<{}> : tensor<{}xindex>",
                              order.empty() ? "" : Format("[{}]", Join(order, ", ")), order.size()));
   }
-  return Format("[{}]", ListText(layouts));
+  return Format("[{}]", Join(layouts));
 }
 
 void AddConfig(const Instruction& inst, OpText& op) {
@@ -56,7 +56,7 @@ void AddCustomCallAttributes(const Instruction& inst, OpText& op) {
   const std::string_view target = inst.Get(attr::kCustomCallTarget);
   const bool is_implied = target == "Pin" || target == "Unpin";
   if (!aliases.empty() && !is_implied)
-    op.properties.push_back(Format("output_operand_aliases = [{}]", ListText(aliases)));
+    op.properties.push_back(Format("output_operand_aliases = [{}]", Join(aliases)));
   if (!inst.Has(attr::kLiteral)) return;
   const Literal& literal = inst.Get(attr::kLiteral);
   if (!literal.shape->is_array() || literal.content != Literal::Content::kFull)
@@ -139,7 +139,7 @@ SsaList ModuleWriter::WriteCustomCall(const Instruction& inst) {
   std::vector<std::string> callees;
   inst.ForEachCallee([&](CompId callee) { callees.push_back(FunctionFor(callee)); });
   if (!callees.empty())
-    op.properties.push_back(Format("called_computations = [{}]", ListText(callees)));
+    op.properties.push_back(Format("called_computations = [{}]", Join(callees)));
   SsaList leaves;
   for (const Ssa& result : WriteOp(op)) TakeApart(result, leaves);
   return leaves;

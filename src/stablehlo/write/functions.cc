@@ -20,7 +20,6 @@ size_t LeafAt(const Shape& shape, std::span<const int64_t> path) {
 }
 
 void AddPlacement(const Shape& promised, std::vector<std::string>& attributes) {
-  constexpr int64_t kHostMemorySpace = 5;
   const Dims& order = promised.layout.minor_to_major;
   if (!std::ranges::is_sorted(order, std::greater()))
     attributes.push_back(Format("mhlo.layout_mode = \"{{{}}}\"", Join(order)));
@@ -30,7 +29,7 @@ void AddPlacement(const Shape& promised, std::vector<std::string>& attributes) {
 
 std::string Braced(std::vector<std::string> attributes) {
   std::ranges::sort(attributes);
-  return attributes.empty() ? "" : Format(" {{{}}}", ListText(attributes));
+  return attributes.empty() ? "" : Format(" {{{}}}", Join(attributes));
 }
 
 // The marker that has Shardy's sharding for a result, through the tuples around it.
@@ -159,7 +158,7 @@ void ModuleWriter::WriteFunction(CompId id) {
   std::vector<std::string> results;
   for (size_t i = 0; i < shapes.size(); ++i)
     results.push_back(TypeText(*shapes[i]) + Braced(ResultAttributes(id, i, *promised[i])));
-  out_ << ") -> (" << ListText(results) << ") {";
+  out_ << ") -> (" << Join(results) << ") {";
   ++indent_;
   WriteReturn("return", WriteBody(id, arguments));
   --indent_;

@@ -28,7 +28,6 @@ using SsaList = absl::InlinedVector<Ssa, 1>;
 
 void Append(TextBuffer& out, const Ssa& value);
 std::string TypeText(const Shape& shape);
-std::string ListText(std::span<const std::string> items);
 
 // One op, before it is written.
 struct OpText {

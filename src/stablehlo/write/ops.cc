@@ -64,7 +64,7 @@ OpText ModuleWriter::Describe(const Instruction& inst, const OpRow& row) {
   }
   if (!in_struct.empty())
     op.properties.push_back(
-        Format("{} = #{}<{}>", row.struct_attribute, row.struct_name, ListText(in_struct)));
+        Format("{} = #{}<{}>", row.struct_attribute, row.struct_name, Join(in_struct)));
   inst.ForEachCallee([&](CompId callee) {
     op.regions.emplace_back([this, callee] { WriteRegionWithArguments(callee); });
   });
@@ -151,8 +151,7 @@ SsaList ModuleWriter::WriteConstant(const Literal& literal, std::vector<std::str
     filled.resize(is_zero ? ByteWidth(shape.type) : *shape.ByteSize());
   }
   values = NameResults({&shape});
-  out_ << "stablehlo.constant "
-       << (attributes.empty() ? "" : Format("{{{}}} ", ListText(attributes)));
+  out_ << "stablehlo.constant " << (attributes.empty() ? "" : Format("{{{}}} ", Join(attributes)));
   is_elided ? void(out_ << "dense_resource<__elided__> : " << TypeText(shape))
             : AppendDense(out_, shape, filled.empty() ? literal.bytes() : filled);
   locations_.AppendUse(out_, metadata_);
@@ -178,10 +177,9 @@ SsaList ModuleWriter::WriteWhile(const Instruction& inst) {
     pairs.push_back(Format("{} = {}", state[i], first[i]));
     types.push_back(TypeText(*state[i].shape));
   }
-  out_ << "stablehlo.while(" << ListText(pairs) << (types.empty() ? ")" : ") : ")
-       << ListText(types);
+  out_ << "stablehlo.while(" << Join(pairs) << (types.empty() ? ")" : ") : ") << Join(types);
   if (const auto attributes = Annotations(inst); !attributes.empty())
-    out_ << " attributes {" << ListText(attributes) << '}';
+    out_ << " attributes {" << Join(attributes) << '}';
   NewLine() << "cond {";
   WriteRegionBody(inst.Get(attr::kCondition), state);
   out_ << " do {";
@@ -216,13 +214,14 @@ SsaList ModuleWriter::WriteReduce(const Instruction& inst, OpText op) {
   out_ << Format("stablehlo.reduce({} init: {}) applies {} across dimensions = [{}]",
                  op.operands[0], op.operands[1], RowFor(root.opcode)->name,
                  Join(inst.Get(attr::kDimensions), ", "));
-  if (!op.attributes.empty()) out_ << " {" << ListText(op.attributes) << '}';
+  if (!op.attributes.empty()) out_ << " {" << Join(op.attributes) << '}';
   AppendTypes(op);
   locations_.AppendUse(out_, metadata_);
   return results;
 }
 
-// The op stands for the start and its end. The values are as if the start had no more to do.
+// One StableHLO op stands for both the `send` or `recv` and its done. Returns a value for each leaf
+// of the start's tuple; the token stands in for the u32 context, which StableHLO lacks.
 SsaList ModuleWriter::WriteTransfer(const Instruction& inst, OpText op) {
   const bool sends = inst.opcode == Opcode::kSend;
   if (module_[inst.parent].root == module_.IdOf(inst))

@@ -5,6 +5,7 @@
 #include "rewrite/dead_code.h"
 #include "rewrite/decompositions/control_flow.h"
 #include "rewrite/decompositions/data_movement.h"
+#include "rewrite/element_types.h"
 #include "rewrite/formula.h"
 
 namespace hlotool::mlir {
@@ -17,6 +18,12 @@ std::vector<Attribute> AttributesOf(const Instruction& inst) {
   std::vector<Attribute> attributes(inst.attributes.begin(), inst.attributes.end());
   std::erase_if(attributes, [](const Attribute& one) { return one.attr == Attr::kSharding; });
   return attributes;
+}
+
+// A float type that holds every value of both. Neither of f16 and bf16 holds the other.
+ElementType CommonFloat(ElementType a, ElementType b) {
+  if (HoldsAll(a, b)) return a;
+  return HoldsAll(b, a) ? b : ElementType::kF32;
 }
 
 // HLO lets a reducer have another precision than its op.
@@ -44,8 +51,7 @@ std::optional<InstId> WithOnePrecision(Builder& builder, const Instruction& inst
   for (const InstId operand : inst.operands) {
     if (!IsFloat(type_of(operand))) continue;
     is_mixed |= IsFloat(widest) && type_of(operand) != widest;
-    if (!IsFloat(widest) || BitWidth(type_of(operand)) > BitWidth(widest))
-      widest = type_of(operand);
+    widest = IsFloat(widest) ? CommonFloat(widest, type_of(operand)) : type_of(operand);
   }
   if (!is_mixed) return std::nullopt;
   InstList operands;
@@ -58,7 +64,7 @@ std::optional<InstId> WithOnePrecision(Builder& builder, const Instruction& inst
       .id();
 }
 
-// StableHLO's take one array, or several of one type.
+// Splits a collective of several arrays, since StableHLO's takes one array, or several of one type.
 InstId OneForEachOperand(Builder& builder, const Instruction& inst) {
   InstList results;
   for (const InstId operand : inst.operands) {
@@ -81,17 +87,21 @@ std::optional<InstId> WithOneKindOfFactor(Builder& builder, const Instruction& i
   if (lhs.type() == rhs.type() || (is_f8(lhs) && is_f8(rhs)) || inst.operands.size() != 2)
     return std::nullopt;
   ElementType type = inst.shape->type;
-  for (const Value x : {lhs, rhs})
-    type =
-        IsFloat(x.type()) == IsFloat(type) && BitWidth(x.type()) > BitWidth(type) ? x.type() : type;
+  for (const Value x : {lhs, rhs}) {
+    if (IsFloat(x.type()) && IsFloat(type)) {
+      type = CommonFloat(type, x.type());
+    } else if (IsFloat(x.type()) == IsFloat(type) && BitWidth(x.type()) > BitWidth(type)) {
+      type = x.type();
+    }
+  }
   const InstId factors[] = {Convert(lhs, type).id(), Convert(rhs, type).id()};
   return builder.Add(inst.opcode, factors, AttributesOf(inst), inst.shape);
 }
 
 bool TakesOneType(Opcode opcode) {
-  constexpr Opcode kMovers[] = {kConcatenate,  kPad,     kDynamicUpdateSlice,
-                                kDynamicSlice, kSlice,   kTranspose,
-                                kReverse,      kReshape, kBroadcast};
+  constexpr Opcode kMovers[] = {
+      kConcatenate, kPad,     kDynamicUpdateSlice, kDynamicSlice, kSlice, kTranspose,
+      kReverse,     kReshape, kBroadcast,          kGather};
   return (Info(opcode).elementwise && Info(opcode).infers_shape) ||
          std::ranges::count(kMovers, opcode) > 0;
 }

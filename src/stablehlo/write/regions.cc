@@ -30,10 +30,6 @@ void Append(TextBuffer& out, const Ssa& value) {
 
 std::string TypeText(const Shape& shape) { return ToString(Type{.shape = &shape}); }
 
-std::string ListText(std::span<const std::string> items) {
-  return Join(std::vector<std::string_view>(items.begin(), items.end()));
-}
-
 TextBuffer& ModuleWriter::NewLine() {
   out_ << '\n';
   for (int i = 0; i < indent_; ++i) out_ << "  ";
@@ -139,7 +135,7 @@ SsaList ModuleWriter::WriteOp(const OpText& op) {
   if (op.syntax == Syntax::kGeneric) {
     AppendNames(out_ << '"' << op.name << "\"(", op.operands);
     out_ << ')';
-    if (!op.properties.empty()) out_ << " <{" << ListText(op.properties) << "}>";
+    if (!op.properties.empty()) out_ << " <{" << Join(op.properties) << "}>";
     for (size_t i = 0; i < op.regions.size(); ++i) {
       out_ << (i == 0 ? " ({" : ", {");
       op.regions[i]();
@@ -153,7 +149,7 @@ SsaList ModuleWriter::WriteOp(const OpText& op) {
     attributes.insert(attributes.end(), op.properties.begin(), op.properties.end());
   }
   std::ranges::sort(attributes);
-  if (!attributes.empty()) out_ << " {" << ListText(attributes) << '}';
+  if (!attributes.empty()) out_ << " {" << Join(attributes) << '}';
   AppendTypes(op);
   locations_.AppendUse(out_, metadata_);
   return results;
