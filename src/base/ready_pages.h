@@ -8,7 +8,7 @@
 namespace hlotool {
 
 // While it lives, a spare core has the kernel clear the pages that about `bytes` of allocations are
-// going to need. On a large StableHLO module, clearing them is a fifth of the time.
+// going to need. It is for a reader that has no other work for that core.
 class ReadyPages {
  public:
   explicit ReadyPages(size_t bytes);

@@ -4,12 +4,12 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <utility>
 
 #include "base/text_buffer.h"
 #include "base/text_map.h"
+#include "ir/name_bytes.h"
 
 namespace hlotool {
 namespace {
@@ -104,7 +104,7 @@ class Uniquer {
 std::string SanitizedName(std::string_view name) {
   std::string result(name.empty() ? "_" : name);
   for (char& byte : result) {
-    if (!absl::ascii_isalnum(byte) && byte != '-' && byte != '.') byte = '_';
+    if (!IsNameByte(byte)) byte = '_';
   }
   if (!absl::ascii_isalpha(result[0])) result[0] = '_';
   if (name.find('.') == std::string_view::npos && FindElementType(result)) result += '_';
@@ -114,16 +114,8 @@ std::string SanitizedName(std::string_view name) {
 
 bool IsSanitized(std::string_view name) {
   // Nearly every name starts with a letter and has a dot, and so needs no copy to tell.
-  static constexpr auto kIsOdd = [] {
-    std::array<bool, 256> table = {};
-    table.fill(true);
-    for (const char byte : std::string_view("-._0123456789")) table[byte] = false;
-    for (char letter = 'a'; letter <= 'z'; ++letter)
-      table[letter] = table[letter - 'a' + 'A'] = false;
-    return table;
-  }();
   const bool is_usual = name.find('.') != name.npos && absl::ascii_isalpha(name[0]) &&
-                        std::ranges::none_of(name, [](uint8_t byte) { return kIsOdd[byte]; });
+                        std::ranges::all_of(name, [](char byte) { return IsNameByte(byte); });
   return is_usual || SanitizedName(name) == name;
 }
 

@@ -11,6 +11,7 @@
 #include "base/diagnostic.h"
 #include "base/source.h"
 #include "ir/dims.h"
+#include "ir/name_bytes.h"
 
 namespace hlotool {
 
@@ -22,17 +23,8 @@ struct SyntaxError {
 // `Abandon(diagnostics.Error(...))`.
 [[noreturn]] void Abandon(const Diagnostic& reported);
 
-constexpr std::array<bool, 256> ByteSet(std::string_view members) {
-  std::array<bool, 256> table = {};
-  for (const char byte : members) table[byte] = true;
-  return table;
-}
-
 inline constexpr auto kIsSpace = ByteSet(" \n\t\r");
-inline constexpr auto kIsNameByte =
-    ByteSet("0123456789_.-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
-constexpr bool IsNameByte(char byte) { return kIsNameByte[static_cast<uint8_t>(byte)]; }
 constexpr bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
 constexpr bool IsNameStart(char byte) { return IsNameByte(byte) && byte > '9'; }
 constexpr bool IsSpace(char byte) { return kIsSpace[static_cast<uint8_t>(byte)]; }

@@ -49,11 +49,7 @@ class ProgramReader {
  public:
   ProgramReader(const std::shared_ptr<const SourceFile>& source, const Export& container,
                 bool lenient)
-      : source_(*source),
-        container_(container),
-        lenient_(lenient),
-        empty_(source),
-        tree_(std::in_place, empty_.store()) {}
+      : source_(*source), container_(container), lenient_(lenient), empty_(source) {}
 
   void Read(const Specialization& choices, std::vector<StablehloModule>& modules) {
     const std::string_view bytes = container_.module;
@@ -91,7 +87,7 @@ class ProgramReader {
   // These two return whether the file is large, and the tree now holds its one sound module.
   bool FeedText(std::string_view text) {
     if (text.size() / kTextPerValue < kValuesWorthASpareCore) return false;
-    mlir::LocationBlock block(*tree_, text, source_.start());
+    mlir::LocationBlock block(tree_.emplace(empty_.store()), text, source_.start());
     if (!block.surrounds_module()) return false;
     Diagnostics syntax;
     const char* end_of_module = nullptr;
@@ -110,6 +106,7 @@ class ProgramReader {
     const size_t values = bytes.size() / kBytecodePerValue;
     if (values < kValuesWorthASpareCore) return false;
     ExpectAllocations(std::min(values, kMostExpectedValues) * kMemoryPerValue);
+    tree_.emplace(empty_.store());
     try {
       ReadAndFollow(
           values, [&](mlir::Feed& feed) { mlir::ReadBytecode(*tree_, bytes, &feed); },

@@ -89,8 +89,6 @@ VerdictSet RuleVerdicts(const Backend& backend, Opcode opcode, const Places& typ
   return verdicts.set(static_cast<size_t>(rest));
 }
 
-std::string Commas(std::span<const std::string> parts) { return Join(parts); }
-
 std::string Spell(const TomlValue& value) {
   using Kind = TomlValue::Kind;
   if (value.kind == Kind::kInteger) return Format("{}", value.number);
@@ -101,7 +99,7 @@ std::string Spell(const TomlValue& value) {
   for (const TomlValue& child : value.children()) {
     parts.push_back(table ? Format("{} = {}", child.key, Spell(child)) : Spell(child));
   }
-  return table ? Format("{{{}}}", Commas(parts)) : Format("[{}]", Commas(parts));
+  return table ? Format("{{{}}}", Join(parts)) : Format("[{}]", Join(parts));
 }
 
 }  // namespace
@@ -131,10 +129,9 @@ bool IsConditional(const Rule& rule) {
 std::string DescribeConditions(const Rule& rule) {
   if (rule.table == nullptr) {  // One of the rules for the targets of platforms.
     const auto& targets = std::get<TextCondition>(rule.conditions.front()).words.included;
-    return targets.empty()
-               ? "target = *"
-               : Format("target = [{}]",
-                        Commas(std::vector<std::string>(targets.begin(), targets.end())));
+    return targets.empty() ? "target = *"
+                           : Format("target = [{}]",
+                                    Join(std::vector<std::string>(targets.begin(), targets.end())));
   }
   constexpr std::string_view kOtherKeys[] = {"op", "verdict", "reason", "way_out"};
   std::vector<std::string> parts;
@@ -142,7 +139,7 @@ std::string DescribeConditions(const Rule& rule) {
     if (std::ranges::count(kOtherKeys, entry.key) > 0) continue;
     parts.push_back(Format("{} = {}", entry.key, Spell(entry)));
   }
-  return Commas(parts);
+  return Join(parts);
 }
 
 }  // namespace hlotool

@@ -52,7 +52,7 @@ class CommunicationVerifier {
   }
   Span NameSpan(const Instruction& inst) const { return module_.spans(module_.IdOf(inst)).name; }
 
-  // Returns whether there was anything to check.
+  // Returns whether there was anything to check. MayCommunicate must hold for each opcode here.
   bool CheckAgreement(const Instruction& inst) {
     switch (inst.opcode) {
       case Opcode::kAllReduce:

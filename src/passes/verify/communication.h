@@ -11,8 +11,8 @@ namespace hlotool {
 // Whether VerifyCommunication has to see instructions with this opcode.
 constexpr bool MayCommunicate(Opcode opcode) {
   using enum Opcode;
-  return opcode == kAllReduce || opcode == kRecv || opcode == kSend || opcode == kConditional ||
-         opcode == kFusion || opcode == kWhile || DoneOf(opcode);
+  return opcode == kAllReduce || opcode == kConditional || opcode == kFusion || opcode == kWhile ||
+         DoneOf(opcode);
 }
 
 // What no single instruction shows: that all that starts is completed, that async chains fit what

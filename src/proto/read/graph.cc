@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/dependency_order.h"
 #include "base/text_map.h"
 #include "ir/normalize.h"
 #include "ir/python_source.h"
 #include "ir/rules/op_checker.h"
 #include "ir/unique_names.h"
-#include "proto/read/dependency_order.h"
 #include "proto/read/parts.h"
 
 namespace hlotool::proto {

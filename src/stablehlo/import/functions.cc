@@ -1,6 +1,7 @@
 // The symbols of a module: its functions and its meshes.
 #include <utility>
 
+#include "base/dependency_order.h"
 #include "base/suggest.h"
 #include "stablehlo/import/op_import.h"
 
@@ -34,27 +35,9 @@ bool HasOps(const Op& function) {
   return !function.regions.empty() && function.regions[0].first != nullptr;
 }
 
-using Callees = absl::InlinedVector<Importer::Function*, 2>;
-
-// The roots and all that they reach, each after its callees. `callees` goes by a function's number.
-std::vector<Importer::Function*> PostOrder(std::span<Importer::Function* const> roots,
-                                           std::span<const Callees> callees) {
-  std::vector<Importer::Function*> order;
-  std::vector<std::pair<Importer::Function*, bool>> pending;
-  const auto add = [&](std::span<Importer::Function* const> next) {
-    for (size_t i = next.size(); i-- > 0;) pending.emplace_back(next[i], false);
-  };
-  add(roots);
-  for (std::vector<bool> is_seen(callees.size()); !pending.empty();) {
-    const auto [function, has_callees_done] = pending.back();
-    pending.pop_back();
-    if (has_callees_done) order.push_back(function);
-    if (is_seen[function->number]) continue;
-    is_seen[function->number] = true;
-    pending.emplace_back(function, true);
-    add(callees[function->number]);
-  }
-  return order;
+bool HasFittingBody(const Importer::Function& function) {
+  return HasOps(*function.op) &&
+         function.op->regions[0].arguments.count == function.type->members.size();
 }
 
 }  // namespace
@@ -123,19 +106,15 @@ Importer::Function* Importer::FindEntry(const Op& module_op) {
     for (const Op* op = module_op.regions[0].first; op != nullptr; op = op->next)
       Attempt([&] { AddSymbol(*op); });
   }
-  const auto has_body = [](const Function& function) {
-    return HasOps(*function.op) &&
-           function.op->regions[0].arguments.count == function.type->members.size();
-  };
   Function* const* main = functions_by_name_.Find(kEntryName);
-  if (main != nullptr && has_body(**main)) return *main;
+  if (main != nullptr && HasFittingBody(**main)) return *main;
   TextMap<bool> called;
   for (const Function& function : functions_)
     ForEachReference(tree, *function.op,
                      [&](std::string_view name, bool) { called.Insert(name, true); });
   std::vector<Function*> candidates;
   for (Function& function : functions_) {
-    if (has_body(function) && called.Find(function.name) == nullptr)
+    if (HasFittingBody(function) && called.Find(function.name) == nullptr)
       candidates.push_back(&function);
   }
   std::ranges::stable_partition(candidates, [](const Function* function) {
@@ -177,23 +156,26 @@ bool Importer::HasCalleesImported(const Function& function) const {
 // Callees before callers, and otherwise in the order of the file, with the entry last. Leaves out a
 // function that is only the decomposition of a composite which becomes one HLO op.
 std::vector<Importer::Function*> Importer::CalleesFirst(Function& entry) {
-  std::vector<Callees> callees(functions_.size());
+  Dependencies calls(functions_.size());
   std::vector<bool> is_named(functions_.size());
   for (const Function& function : functions_) {
+    calls.AddNode();
     ForEachReference(tree, *function.op, [&](std::string_view name, bool is_needed) {
       Function* const* callee = functions_by_name_.Find(name);
       if (callee != nullptr) is_named[(*callee)->number] = true;
-      if (callee != nullptr && is_needed) callees[function.number].push_back(*callee);
+      if (callee != nullptr && is_needed) calls.AddNeed((*callee)->number);
     });
   }
-  std::vector<Function*> roots = {&entry};
-  for (Function& function : functions_) {
-    if (!is_named[function.number] && HasOps(*function.op)) roots.push_back(&function);
+  std::vector<uint32_t> roots = {static_cast<uint32_t>(entry.number)};
+  for (const Function& function : functions_) {
+    if (!is_named[function.number] && HasOps(*function.op)) roots.push_back(function.number);
   }
-  std::vector<Function*> needed = PostOrder(roots, callees);
+  std::vector<uint32_t> needed = calls.Order(roots);
   std::ranges::sort(needed, {},
-                    [&](const Function* one) { return one == &entry ? SIZE_MAX : one->number; });
-  return PostOrder(needed, callees);
+                    [&](uint32_t one) { return one == entry.number ? UINT32_MAX : one; });
+  std::vector<Function*> order;
+  for (const uint32_t number : calls.Order(needed)) order.push_back(&functions_[number]);
+  return order;
 }
 
 void Importer::ImportAllBut(const Function& entry, std::span<Function* const> order) {
@@ -226,7 +208,7 @@ CompId Importer::Instantiate(Function& function, const std::vector<Given>& given
   const std::string_view name = function.name;
   if (function.is_open)
     Refuse("undefined-computation"_code, where, "`@{}` calls itself, which HLO cannot do", name);
-  if (!HasOps(op) || op.regions[0].arguments.count != function.type->members.size())
+  if (!HasFittingBody(function))
     Refuse("undefined-computation"_code, where, "`@{}` has no body that fits its type", name);
   constexpr size_t kMostInstances = 1 << 12;
   if (function.instances.size() >= kMostInstances)

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace hlotool::proto {
+namespace hlotool {
 
 // Nodes numbered from 0, each with the nodes that must come before it.
 class Dependencies {
@@ -27,12 +27,12 @@ class Dependencies {
     return std::span(needs_).subspan(ends_[node], ends_[node + 1] - ends_[node]);
   }
 
-  // All nodes as in `preferred`, except that what a node needs moves before it. Of each cycle, one
-  // node comes before something that it needs.
+  // The nodes of `preferred` in that order, except that what a node needs comes before it, listed
+  // or not. Of each cycle, one node comes before something that it needs.
   std::vector<uint32_t> Order(std::span<const uint32_t> preferred) const {
     std::vector<uint32_t> order;
     order.reserve(preferred.size());
-    absl::InlinedVector<bool, 32> seen(preferred.size());
+    absl::InlinedVector<bool, 32> seen(ends_.size() - 1);
     absl::InlinedVector<std::pair<uint32_t, std::span<const uint32_t>>, 8> path;
     const auto enter = [&](uint32_t node) {
       if (!seen[node]) path.emplace_back(node, NeedsOf(node));
@@ -59,4 +59,4 @@ class Dependencies {
   std::vector<size_t> ends_;
 };
 
-}  // namespace hlotool::proto
+}  // namespace hlotool
